@@ -1,0 +1,70 @@
+/* Arenas. Allocation never returns NULL: it jumps to Heap.on_exhaustion, where heap_destroy frees
+ * every arena at once, so no caller needs an error path. */
+#ifndef IR_ARENA_H
+#define IR_ARENA_H
+
+#include <setjmp.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct Chunk Chunk;
+
+/* Starts zeroed; call setjmp(on_exhaustion) before the first allocation. */
+typedef struct Heap {
+    jmp_buf on_exhaustion;
+    Chunk *all;
+    Chunk *spare; /* released chunks, reused while they are still in the cache */
+} Heap;
+
+typedef struct Arena {
+    Heap *heap;
+    Chunk *chunks;
+    char *next;
+    size_t left;
+} Arena;
+
+void heap_destroy(Heap *heap);
+_Noreturn void heap_exhausted(Heap *heap);
+
+void *arena_refill(Arena *arena, size_t size);
+void arena_release(Arena *arena);
+
+/* Uninitialized memory, aligned to 8 bytes. */
+static inline void *arena_take(Arena *arena, size_t size) {
+    size = (size + 7) & ~(size_t)7;
+    if (size >= arena->left)
+        return arena_refill(arena, size);
+    void *memory = arena->next;
+    arena->next += size;
+    arena->left -= size;
+    return memory;
+}
+
+void *arena_zeroed(Arena *arena, size_t count, size_t size);
+void *arena_copy(Arena *arena, const void *bytes, size_t size);
+char *arena_string(Arena *arena, const char *text, size_t length);
+char *arena_format(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void *arena_grow(Arena *arena, const void *items, uint32_t *capacity, size_t size);
+
+#define NEW(arena, Type) ((Type *)arena_zeroed(arena, 1, sizeof(Type)))
+#define NEW_ARRAY(arena, Type, count) ((Type *)arena_zeroed(arena, count, sizeof(Type)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* A growing array in an arena; zeroed is empty. */
+#define LIST(Type)                                                                                 \
+    struct {                                                                                       \
+        Type *items;                                                                               \
+        uint32_t count, capacity;                                                                  \
+    }
+
+#define PUSH(arena, list, ...)                                                                     \
+    ((list).count == (list).capacity                                                               \
+         ? (void)((list).items =                                                                   \
+                      arena_grow(arena, (list).items, &(list).capacity, sizeof *(list).items))     \
+         : (void)0,                                                                                \
+     (list).items[(list).count] = (__VA_ARGS__), (void)(list).count++)
+
+#define POP(list) ((list).items[--(list).count])
+
+#endif
