@@ -1,0 +1,40 @@
+"""Fixtures for every test. The programs come from $PTXOPT_BUILD, or build/.
+
+nvcc, ptxas, nvdisasm and cuobjdump are on PATH. `tools.kernels.ptx(name, producer)` gives a test
+kernel's PTX and `tools.sass.assemble(ptx)` what ptxas makes of it, both from the cache.
+"""
+
+import subprocess
+
+import pytest
+
+from tools import install, kernels
+from tools.paths import BUILD
+
+
+def pytest_configure():
+    install.put_nvidia_on_path()
+
+
+@pytest.fixture(scope="session")
+def build():
+    """The build folder."""
+    assert (BUILD / "build.ninja").exists(), f"{BUILD} is not a build; run ./dev test"
+    return BUILD
+
+
+@pytest.fixture(scope="session")
+def run_program(build):
+    """Runs a built program, with output as text: run_program("ptxopt", "-O0", input=text)."""
+
+    def run(name, *arguments, **options):
+        options = {"capture_output": True, "text": True, "timeout": 120, **options}
+        return subprocess.run([build / name, *arguments], check=False, **options)
+
+    return run
+
+
+@pytest.fixture(params=kernels.PRODUCERS)
+def producer(request):
+    """Repeats a test for each of the four producers."""
+    return request.param

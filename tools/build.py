@@ -1,0 +1,46 @@
+"""The meson builds that ./dev keeps."""
+
+import argparse
+from pathlib import Path
+
+from tools import install
+from tools.paths import BUILD, ROOT
+from tools.process import JOBS, output_of, say
+
+PACKAGES = ("gcc", "g++", "libc6-dev", "meson", "ninja-build", "pkgconf", "re2c", "bison")
+
+# A sanitizer's own exit status, 1, would pass for "bad input".
+SANITIZER_ENVIRONMENT = {
+    "ASAN_OPTIONS": "abort_on_error=1",
+    "UBSAN_OPTIONS": "halt_on_error=1:abort_on_error=1:print_stacktrace=1",
+}
+
+
+def _built(folder: Path, options: list[str], targets: tuple[str, ...]) -> Path:
+    install.debian(*PACKAGES, "libcriterion-dev")
+    say(f"building in {folder}")
+    if not (folder / "build.ninja").exists():
+        output_of(["meson", "setup", "--werror", *options, folder, ROOT])
+    output_of(["meson", "compile", "-C", folder, "-j", str(JOBS), *targets])
+    return folder
+
+
+def plain(*targets: str) -> Path:
+    """Brings $PTXOPT_BUILD, or build/, up to date: these targets, or all."""
+    return _built(BUILD, [], targets)
+
+
+def sanitized(*targets: str) -> Path:
+    options = ["-Db_sanitize=address,undefined", "-Doptimization=1", "-Ddebug=true"]
+    options += ["-Db_lto=false", "-Db_ndebug=false", "-Dc_args=-fno-sanitize-recover=all"]
+    return _built(ROOT / "build-sanitize", options, targets)
+
+
+def release(*targets: str) -> Path:
+    return _built(ROOT / "build-release", ["--buildtype=release"], targets)
+
+
+def add_sanitize_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--sanitize", action="store_true", help="use a build with ASan and UBSan, build-sanitize/"
+    )

@@ -1,0 +1,31 @@
+"""Build, then run the unit tests and the tests of the programs.
+
+Other arguments go to pytest, and then the unit tests are left out: ./dev test -k traps
+"""
+
+import argparse
+import sys
+
+from tools import build, install
+from tools.paths import ROOT
+from tools.process import JOBS, succeeds
+
+PASSES_ON = True
+PACKAGES = ("clang-14", "clang-19", "clang-22", "binutils", "cmake", "make", "git")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    build.add_sanitize_option(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    install.debian(*PACKAGES)
+    install.put_nvidia_on_path()
+    folder = build.sanitized() if args.sanitize else build.plain()
+    env = {"PTXOPT_BUILD": str(folder), **build.SANITIZER_ENVIRONMENT}
+    unit_tests = ["meson", "test", "-C", str(folder), "--no-rebuild", "--print-errorlogs"]
+    workers = ["--numprocesses", str(JOBS)] if JOBS > 1 else []
+    pytest = [sys.executable, "-m", "pytest", "-q", *workers, *args.passed_on]
+    steps = [pytest] if args.passed_on else [unit_tests, pytest]
+    failed = [step for step in steps if not succeeds(step, cwd=ROOT, env=env)]
+    return 1 if failed else 0

@@ -1,0 +1,119 @@
+"""Installs what is missing: Debian's packages on the system, NVIDIA's wheels in the cache."""
+
+import functools
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from tools import cache
+from tools.paths import CACHE
+from tools.process import DevError, attempt, output_of, say
+
+# What shows that a package is there: a program on PATH or a file. Other systems need only these.
+DEBIAN = {
+    "bison": "bison",
+    "binutils": "ar",
+    "clang-14": "clang++-14",
+    "clang-19": "clang++-19",
+    "clang-22": "clang++-22",
+    "clang-format-14": "clang-format-14",
+    "clang-tidy-14": "clang-tidy-14",
+    "cmake": "cmake",
+    "g++": "g++",
+    "gcc": "gcc",
+    "gcc-12-offload-nvptx": "/usr/lib/gcc/x86_64-linux-gnu/12/accel/nvptx-none",
+    "git": "git",
+    "libc6-dev": "/usr/include/stdio.h",
+    "libclc-22": "/usr/lib/clc/nvptx64--nvidiacl.bc",
+    "libcriterion-dev": "/usr/include/criterion/criterion.h",
+    "libeigen3-dev": "/usr/include/eigen3/Eigen/Core",
+    "make": "make",
+    "meson": "meson",
+    "ninja-build": "ninja",
+    "pkgconf": "pkg-config",
+    "python3-halide": "/usr/share/doc/python3-halide",
+    "re2c": "re2c",
+    "shellcheck": "shellcheck",
+    "time": "/usr/bin/time",
+}
+
+# Every figure is counted after ptxas 13.0, so no other release of the compiler will do.
+COMPILER_RELEASE = r"release 13\.0,"
+COMPILER_WHEELS = (
+    "nvidia-cuda-nvcc==13.0.88",
+    "nvidia-cuda-crt==13.0.88",
+    "nvidia-nvvm==13.0.88",
+    "nvidia-cuda-runtime==13.0.96",
+    "nvidia-cuda-cccl==13.0.85",
+    "nvidia-cuda-nvrtc==13.0.88",
+)
+# These only read what ptxas wrote, so any release 13 will do.
+READER_RELEASE = r"release 13\."
+READER_WHEELS = ("nvidia-cuda-nvdisasm==13.2.86", "nvidia-cuda-cuobjdump==13.2.86")
+
+
+def _is_there(sign: str) -> bool:
+    return Path(sign).exists() if sign.startswith("/") else shutil.which(sign) is not None
+
+
+def debian(*packages: str) -> None:
+    """Installs those of these packages, all keys of DEBIAN, that are missing."""
+    if all(_is_there(DEBIAN[package]) for package in packages):
+        return
+    missing = [package for package in packages if not _is_there(DEBIAN[package])]
+    as_root = [] if os.geteuid() == 0 else ["sudo"]
+    if not all(shutil.which(program) for program in ["apt-get", *as_root]):
+        raise DevError(f"install these Debian packages, or their like: {' '.join(missing)}")
+    say(f"installing {' '.join(missing)}")
+    apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+    apt += ["-o", "DPkg::Lock::Timeout=600"]
+    with cache.locked("apt"):
+        # One unreachable source fails the update, though the others may be all that is needed.
+        attempt([*apt, "update"])
+        output_of([*apt, "install", "--no-install-recommends", *missing])
+
+
+def wheels(*requirements: str) -> Path:
+    """Unpacks NVIDIA's wheels into one tree, and returns the folder that has bin/ and lib/."""
+
+    def unpack(folder: Path) -> None:
+        say(f"downloading {' '.join(requirements)}")
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-cache-dir"]
+        output_of([*pip, "--target", folder, *requirements])
+
+    name = f"{requirements[0].partition('=')[0]}-{cache.digest(*requirements)[:8]}"
+    return cache.made_folder(CACHE / "wheels" / name, unpack) / "nvidia" / "cu13"
+
+
+@functools.cache
+def version_of(program: str | Path) -> str:
+    return output_of([program, "--version"]).decode()
+
+
+def _nvidia_program(name: str, release: str, requirements: tuple[str, ...]) -> Path:
+    found = shutil.which(name)
+    if found and re.search(release, version_of(found)):
+        return Path(found).resolve()
+    return wheels(*requirements) / "bin" / name
+
+
+@functools.cache
+def nvidia(name: str) -> Path:
+    """nvcc, ptxas, nvdisasm or cuobjdump: the one on PATH if its release is right."""
+    if name in ("nvcc", "ptxas"):
+        return _nvidia_program(name, COMPILER_RELEASE, COMPILER_WHEELS)
+    return _nvidia_program(name, READER_RELEASE, READER_WHEELS)
+
+
+def cuda_home() -> Path:
+    return nvidia("nvcc").parent.parent
+
+
+def put_nvidia_on_path() -> None:
+    """Lets this process and its children run NVIDIA's programs by name."""
+    for name in ("nvdisasm", "cuobjdump", "nvcc", "ptxas"):
+        found = shutil.which(name)
+        if not found or Path(found).resolve() != nvidia(name):
+            os.environ["PATH"] = f"{nvidia(name).parent}{os.pathsep}{os.environ['PATH']}"
