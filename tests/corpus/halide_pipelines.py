@@ -7,7 +7,9 @@ from pathlib import Path
 
 import halide as hl
 
-x, y, block_x, block_y, thread_x, thread_y = (hl.Var(name) for name in "x y bx by tx ty".split())
+x, y, block_x, block_y, thread_x, thread_y = (
+    hl.Var(name) for name in ["x", "y", "bx", "by", "tx", "ty"]
+)
 
 
 def tiled(function):
