@@ -1,9 +1,12 @@
 """The meson builds that ./dev keeps."""
 
 import argparse
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from tools import install
+from tools import cache, install
 from tools.paths import BUILD, ROOT
 from tools.process import JOBS, output_of, say
 
@@ -21,7 +24,7 @@ def _built(folder: Path, options: list[str], targets: tuple[str, ...]) -> Path:
     say(f"building in {folder}")
     if not (folder / "build.ninja").exists():
         output_of(["meson", "setup", "--werror", *options, folder, ROOT])
-    output_of(["meson", "compile", "-C", folder, "-j", str(JOBS), *targets])
+    output_of(["ninja", "-C", folder, "-j", str(JOBS), *targets])
     return folder
 
 
@@ -38,6 +41,16 @@ def sanitized(*targets: str) -> Path:
 
 def release(*targets: str) -> Path:
     return _built(ROOT / "build-release", ["--buildtype=release"], targets)
+
+
+@contextmanager
+def frozen(make: Callable[..., Path], *programs: str) -> Iterator[Path]:
+    """A copy of freshly built programs, so that one can go on working during a long run."""
+    built = make(*programs)
+    with cache.scratch() as folder:
+        for program in programs:
+            shutil.copy(built / program, folder)
+        yield folder
 
 
 def add_sanitize_option(parser: argparse.ArgumentParser) -> None:

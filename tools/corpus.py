@@ -126,7 +126,11 @@ SOURCES: dict[str, Unpacked | Compiled] = {
     "curand": _from_wheel(CURAND_WHEEL, "libcurand.so*"),
     "gcc": Unpacked(_fill_gcc),
     "debug": Compiled(
-        (*_each("cub_scan", "nvcc-lineinfo nvcc-G clang22-O0 clang22-O0-g"), "thrust.nvcc-G")
+        (
+            *_each("cub_scan", "nvcc-lineinfo nvcc-G clang22-O0"),
+            "thrust.nvcc-G",
+            "cub_sort.clang22-O0-g",
+        )
     ),
     "npp": _from_wheel("nvidia-npp==13.0.1.2", "libnpp*.so*"),
     "cublas": _from_wheel("nvidia-cublas==13.1.0.3", "libcublas.so*"),
@@ -144,7 +148,9 @@ SAMPLES = {
         "gcc/libgomp.t*",
         "debug/cub_scan.nvcc-lineinfo",
     ),
-    "npp-sample": ("npp/nppicc.10", "npp/nppig.4", "npp/*.3"),
+    # Modules in which frames are filled from parameters, and a spread of the others.
+    "npp-sample": ("npp/nppicc.10", "npp/nppig.[24]", "npp/nppif.54", "npp/*.[135]0"),
+    "libraries": ("nvjpeg", "curand", "cub", "thrust", "npp-sample"),
     "all": tuple(SOURCES),
 }
 

@@ -13,7 +13,7 @@ CLANG_DEVICE_FLAGS = ("-x", "cuda", "--cuda-device-only", "-S", "-Wno-unknown-cu
 
 
 def names(pattern: str = "*") -> list[str]:
-    """The kernels that match a glob, without `.cu`; those of a subfolder match `pairs/*`."""
+    """The kernels that match a glob, without `.cu`; `**/*` takes in the subfolders."""
     sources = FOLDER.glob(f"{pattern}.cu")
     return sorted(str(source.relative_to(FOLDER).with_suffix("")) for source in sources)
 

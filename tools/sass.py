@@ -4,7 +4,7 @@ import gzip
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from elftools.elf.elffile import ELFFile
@@ -42,6 +42,13 @@ FIGURES = ("instructions", *RESOURCES, "local", "generic", "loads", "stores", "n
 
 class AssemblyError(DevError):
     """ptxas refused a module."""
+
+
+def total(functions: Iterable[Figures]) -> Figures:
+    summed: Figures = Counter()
+    for figures in functions:
+        summed.update(figures)
+    return summed
 
 
 def _sections(cubin: bytes) -> Iterator[bytes | str]:
@@ -125,7 +132,7 @@ class Assembly:
         return functions
 
     def total(self) -> Figures:
-        return sum(self.functions().values(), Counter())
+        return total(self.functions().values())
 
 
 def arch_of(ptx: bytes) -> str:

@@ -1,0 +1,59 @@
+"""Count what ptxas makes of each module, before and after ptxopt.
+
+Other flags go to ptxopt: ./dev score 'kernels/nc_*' nvjpeg --restrict
+Stack and spills are bytes; loads, stores and nc are global accesses in the SASS; the "run"
+columns are PTX instructions and global accesses that ptxopt-check executed.
+"""
+
+import argparse
+
+from tools import build, corpus, kernels
+from tools.optimizer import Optimizer, checked_flags
+from tools.scoreboard import board, frames, measure, pairs, worth
+
+PASSES_ON = True
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "modules",
+        nargs="*",
+        help=f"kernels, kernels/GLOB, {corpus.SELECTION_HELP}; by default kernels and sample",
+    )
+    parser.add_argument("--producer", action="append", choices=kernels.PRODUCERS)
+    parser.add_argument("--function", default="*", metavar="GLOB", help="count only these")
+    parser.add_argument("--arch", help="by default sm_90, and for the corpus each module's own")
+    parser.add_argument("--each", action="store_true", help="a row for each module of the corpus")
+    parser.add_argument(
+        "--resources", action="store_true", help="only registers, stack and spills: twice as fast"
+    )
+    parser.add_argument(
+        "--counts",
+        action=argparse.BooleanOptionalAction,
+        help="execute with ptxopt-check; by default only the test kernels",
+    )
+    report = parser.add_mutually_exclusive_group()
+    report.add_argument(
+        "--worth", nargs="?", const="*", metavar="GLOB", help="what each pass, or these, adds"
+    )
+    report.add_argument("--frames", action="store_true", help="frames filled from parameters")
+    report.add_argument("--pairs", action="store_true", help="structs against __restrict__")
+
+
+def run(args: argparse.Namespace) -> int:
+    flags = checked_flags(args.passed_on)
+    producers = args.producer or kernels.PRODUCERS
+    executes = args.counts is not False and not args.frames
+    with build.frozen(build.plain, "ptxopt", *(["ptxopt-check"] if executes else [])) as folder:
+        if args.pairs:
+            pairs.print_pairs(folder, producers, *flags)
+            return 0
+        subjects = measure.subjects(args.modules or ["kernels", "sample"], producers)
+        scorer = measure.Scorer(folder, args.arch, args.function, not args.resources, args.counts)
+        if args.frames:
+            frames.print_frames(Optimizer(folder), subjects, *flags)
+        elif args.worth:
+            worth.print_worth(scorer, subjects, args.worth, *flags)
+        else:
+            board.print_board(scorer.scores(subjects, *flags), args.each)
+    return 0

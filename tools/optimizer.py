@@ -1,0 +1,55 @@
+"""Running build/ptxopt."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tools.process import DevError, attempt, output_of
+
+EMPTY_KERNEL = b".version 7.0\n.target sm_80\n.address_size 64\n.visible .entry k() { ret; }\n"
+
+
+class RefusedError(DevError):
+    """ptxopt did not end with status 0."""
+
+
+def promises(flags: Iterable[str]) -> list[str]:
+    """Those of ptxopt's flags that ptxopt-check must be given too."""
+    return [flag for flag in flags if flag.startswith(("--restrict", "--assume"))]
+
+
+def checked_flags(arguments: list[str]) -> list[str]:
+    """Arguments that ./dev does not know are for ptxopt, and must be flags."""
+    for argument in arguments:
+        if not argument.startswith("-"):
+            raise DevError(f"'{argument}' is out of place: name all modules together, flags apart")
+    return arguments
+
+
+@dataclass(frozen=True)
+class Optimizer:
+    build: Path
+
+    def run(self, ptx: bytes, *flags: str) -> tuple[bytes, str]:
+        """The output, and what was printed on standard error."""
+        done = attempt([self.build / "ptxopt", *flags], stdin=ptx)
+        printed = done.stderr.decode(errors="replace")
+        if done.returncode != 0:
+            command = " ".join(["ptxopt", *flags])
+            raise RefusedError(f"{command} ended with status {done.returncode}: {printed[-3000:]}")
+        return done.stdout, printed
+
+    def __call__(self, ptx: bytes, *flags: str) -> bytes:
+        return self.run(ptx, *flags)[0]
+
+    def with_messages(self, ptx: bytes, *flags: str) -> tuple[bytes, list[dict[str, Any]]]:
+        output, printed = self.run(ptx, "--remarks=json", *flags)
+        return output, [json.loads(line) for line in printed.splitlines()]
+
+    def passes(self) -> dict[str, bool]:
+        """Every pass, in pipeline order, and whether it runs by default."""
+        listing = output_of([self.build / "ptxopt", "--list-passes"]).decode()
+        ran = {message.get("pass") for message in self.with_messages(EMPTY_KERNEL, "--stats")[1]}
+        return {line.split()[0]: line.split()[0] in ran for line in listing.splitlines()}

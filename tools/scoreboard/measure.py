@@ -1,0 +1,109 @@
+"""The modules that are scored, and their figures before and after ptxopt."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+
+from tools import corpus, kernels, sass
+from tools.checker import Checker
+from tools.optimizer import Optimizer, promises
+from tools.process import DevError, in_parallel, say
+
+EXECUTED = ("run instructions", "run loads", "run stores")
+COSTS = ("instructions", *sass.RESOURCES, "local", "generic", *EXECUTED)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A module. The test kernels get a row each; the corpus is summed by `group`, its source."""
+
+    name: str
+    group: str
+    path: Path
+    is_test_kernel: bool
+
+
+@dataclass(frozen=True)
+class Score:
+    subject: Subject
+    before: dict[str, sass.Figures]
+    after: dict[str, sass.Figures]
+
+
+def _test_kernels(pattern: str, producers: Sequence[str]) -> Iterable[Subject]:
+    def subject(pair: tuple[str, str]) -> Subject:
+        name, producer = pair
+        return Subject(f"{name} {producer}", producer, kernels.ptx(name, producer), True)
+
+    names = kernels.names(pattern)
+    if not names:
+        raise DevError(f"no test kernel matches '{pattern}'")
+    return in_parallel(subject, [(name, producer) for name in names for producer in producers])
+
+
+def subjects(selections: Iterable[str], producers: Sequence[str]) -> list[Subject]:
+    found: list[Subject] = []
+    for selection in selections:
+        source, _, pattern = selection.partition("/")
+        if source == "kernels":
+            found += _test_kernels(pattern or "*", producers)
+        else:
+            modules = corpus.modules([selection])
+            found += (Subject(corpus.name_of(at), at.parent.name, at, False) for at in modules)
+    return list(dict.fromkeys(found))
+
+
+def _for_arch(ptx: bytes, arch: str | None) -> bytes:
+    """Lowers `.target` where it is newer than `arch`, as ptxas goes only forward."""
+    own = sass.arch_of(ptx)
+    if arch is None or int(re.sub(r"\D", "", arch)) >= int(re.sub(r"\D", "", own)):
+        return ptx
+    return re.sub(rb"(\.target\s+)" + own.encode(), rb"\g<1>" + arch.encode(), ptx, count=1)
+
+
+@dataclass(frozen=True)
+class Scorer:
+    build: Path
+    arch: str | None
+    functions: str
+    disassemble: bool
+    execute: bool | None  # None: the test kernels only
+
+    def _figures(self, subject: Subject, ptx: bytes) -> dict[str, sass.Figures]:
+        arch = self.arch or (kernels.ARCH if subject.is_test_kernel else None)
+        assembly = sass.assemble(ptx, arch, relocatable=not subject.is_test_kernel)
+        functions = assembly.functions() if self.disassemble else assembly.resources()
+        return {name: each for name, each in functions.items() if fnmatch(name, self.functions)}
+
+    def _add_executed(self, score: Score, before: bytes, after: bytes, *flags: str) -> None:
+        flags = ("--counts", f"--kernel={self.functions}", *promises(flags))
+        comparison = Checker(self.build)(before, after, *flags)
+        if comparison.verdict == "differ":
+            raise DevError(f"{score.subject.name} is miscompiled:\n{comparison.report}")
+        for name, counts in comparison.counts().items():
+            for functions, executed in zip((score.before, score.after), counts, strict=True):
+                if name in functions:
+                    functions[name].update({f"run {key}": executed[key] for key in executed})
+
+    def score(self, subject: Subject, *flags: str) -> Score | None:
+        """None if ptxas cannot assemble the original for the chosen target."""
+        original = _for_arch(subject.path.read_bytes(), self.arch)
+        try:
+            before = self._figures(subject, original)
+        except sass.AssemblyError as error:
+            say(f"{subject.name} is left out: {str(error).splitlines()[0]}")
+            return None
+        try:
+            optimized = Optimizer(self.build)(original, *flags)
+            score = Score(subject, before, self._figures(subject, optimized))
+        except DevError as error:
+            raise DevError(f"{subject.name}: {error}") from error
+        if subject.is_test_kernel if self.execute is None else self.execute:
+            self._add_executed(score, original, optimized, *flags)
+        return score
+
+    def scores(self, chosen: Iterable[Subject], *flags: str) -> list[Score]:
+        found = in_parallel(lambda subject: self.score(subject, *flags), chosen)
+        return [score for score in found if score and score.before]

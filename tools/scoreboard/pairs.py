@@ -1,0 +1,66 @@
+"""Pointers in a struct, after ptxopt --restrict, against nvcc with `__restrict__` parameters.
+
+Each source in tests/kernels/pairs has the kernels `in_struct` and `in_parameters`.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tools import kernels, sass
+from tools.checker import Checker
+from tools.optimizer import Optimizer
+from tools.process import DevError, in_parallel
+from tools.table import change, print_table
+
+ACCESSES = ("loads", "stores")
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Executed counts of the struct form, before and after, and of nvcc's parameter form."""
+
+    before: Counter[str]
+    after: Counter[str]
+    goal: Counter[str]
+    spills: int
+
+    def shortfalls(self) -> list[str]:
+        more = [kind for kind in ACCESSES if self.after[kind] > self.goal[kind]]
+        return [*more, *(["spills"] if self.spills else [])]
+
+
+def names() -> list[str]:
+    return kernels.names("pairs/*")
+
+
+def measure(build: Path, name: str, producer: str, *flags: str) -> Pair:
+    def executed(kernel: str, before: bytes, after: bytes) -> tuple[Counter[str], Counter[str]]:
+        options = ["--counts", "--restrict", f"--kernel={kernel}"]
+        comparison = Checker(build)(before, after, *options)
+        if comparison.verdict != "agree":
+            raise DevError(f"{name} from {producer}:\n{comparison.report}")
+        return comparison.counts()[kernel]
+
+    original = kernels.ptx(name, producer).read_bytes()
+    optimized = Optimizer(build)(original, "--restrict", *flags)
+    reference = kernels.ptx(name, "nvcc").read_bytes()
+    before, after = executed("in_struct", original, optimized)
+    goal, _ = executed("in_parameters", reference, reference)
+    spills = sass.assemble(optimized, kernels.ARCH).resources()["in_struct"]["spills"]
+    return Pair(before, after, goal, spills)
+
+
+def print_pairs(build: Path, producers: Sequence[str], *flags: str) -> None:
+    def row(choice: tuple[str, str]) -> list[str]:
+        name, producer = choice
+        pair = measure(build, name, producer, *flags)
+        cells = [f"{name.removeprefix('pairs/')} {producer}"]
+        for kind in ACCESSES:
+            cells += [change(pair.before[kind], pair.after[kind]), f"{pair.goal[kind]:,}"]
+        return [*cells, ", ".join(pair.shortfalls())]
+
+    rows = list(in_parallel(row, [(name, each) for name in names() for each in producers]))
+    print_table(["struct form", "loads run", "goal", "stores run", "goal", "falls short in"], rows)
+    print(f"{sum(not row[-1] for row in rows)} of {len(rows)} reach the goal")

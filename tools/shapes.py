@@ -1,0 +1,135 @@
+"""Modules of any size, in the shapes that make a careless analysis quadratic."""
+
+from collections.abc import Callable
+
+HEADER = ".version 8.0\n.target sm_90\n.address_size 64\n"
+TABLE_BYTES = 4000
+
+
+def _steps(count: int, step: Callable[[int], str]) -> str:
+    return "".join(map(step, range(1, count + 1)))
+
+
+def _kernel(steps: int, body: str, name: str = "shape") -> str:
+    """A body starts from %in, %out and %r0; its step i may write %pi, %ri, %si and %rdi."""
+    return f"""
+.visible .entry {name}(.param .u64 in, .param .u64 out, .param .align 4 .b8 table[{TABLE_BYTES}])
+{{
+    .reg .pred %p<{steps + 1}>;
+    .reg .b32 %r<{steps + 1}>, %s<{steps + 1}>;
+    .reg .b64 %rd<{steps + 1}>, %in, %out;
+    ld.param.u64 %in, [in];
+    ld.param.u64 %out, [out];
+    mov.u32 %r0, %tid.x;
+{body}    ret;
+}}
+"""
+
+
+def loads_and_stores(steps: int) -> str:
+    def step(i: int) -> str:
+        return f"""    ld.global.u32 %s{i}, [%in+{4 * i}];
+    add.u32 %r{i}, %r{i - 1}, %s{i};
+    st.global.u32 [%out+{4 * i}], %r{i};
+"""
+
+    return HEADER + _kernel(steps, _steps(steps, step))
+
+
+def branch_chain(steps: int) -> str:
+    def step(i: int) -> str:
+        return f"""    setp.lt.u32 %p{i}, %r0, {i};
+    @%p{i} bra TAKEN{i};
+    bra.uni JOIN{i};
+TAKEN{i}:
+    ld.global.u32 %s{i}, [%in+{4 * i}];
+    add.u32 %r0, %r0, %s{i};
+JOIN{i}:
+"""
+
+    return HEADER + _kernel(steps, _steps(steps, step) + "    st.global.u32 [%out], %r0;\n")
+
+
+def loop_row(steps: int) -> str:
+    def step(i: int) -> str:
+        return f"""    mov.u32 %r{i}, 0;
+LOOP{i}:
+    ld.global.u32 %s{i}, [%out+{4 * i}];
+    add.u32 %s{i}, %s{i}, %r{i};
+    st.global.u32 [%out+{4 * i}], %s{i};
+    add.u32 %r{i}, %r{i}, 1;
+    setp.lt.u32 %p{i}, %r{i}, %r0;
+    @%p{i} bra LOOP{i};
+"""
+
+    return HEADER + _kernel(steps, _steps(steps, step))
+
+
+def pointer_chain(steps: int) -> str:
+    def step(i: int) -> str:
+        return f"""    add.s64 %rd{i}, %rd{i - 1}, 4;
+    ld.u32 %s{i}, [%rd{i}];
+    add.u32 %r{i}, %r{i - 1}, %s{i};
+"""
+
+    first, last = "    mov.u64 %rd0, %in;\n", f"    st.u32 [%out], %r{steps};\n"
+    return HEADER + _kernel(steps, first + _steps(steps, step) + last)
+
+
+def frame_copy(steps: int) -> str:
+    """Parameters are limited in size, so the frame holds one of them many times over."""
+
+    def step(i: int) -> str:
+        return f"""    ld.param.u16 %s{i}, [table+{2 * (i - 1) % TABLE_BYTES}];
+    st.local.u16 [%rd0+{2 * (i - 1)}], %s{i};
+"""
+
+    first = f"    .local .align 4 .b8 frame[{2 * steps}];\n    mov.u64 %rd0, frame;\n"
+    last = """    mad.wide.u32 %rd1, %r0, 2, %rd0;
+    ld.local.u16 %r1, [%rd1];
+    st.global.u32 [%out], %r1;
+"""
+    return HEADER + _kernel(steps, first + _steps(steps, step) + last)
+
+
+def call_chain(steps: int) -> str:
+    def call(callee: int, pointer: str) -> str:
+        return f"""    {{
+        .param .b64 argument;
+        st.param.b64 [argument], {pointer};
+        call.uni link{callee}, (argument);
+    }}
+"""
+
+    def link(i: int) -> str:
+        onward = call(i - 1, "%rd1") if i > 1 else "    st.u32 [%rd1], 1;\n"
+        return f"""
+.func link{i}(.param .b64 pointer)
+{{
+    .reg .b64 %rd<2>;
+    ld.param.u64 %rd0, [pointer];
+    add.s64 %rd1, %rd0, 4;
+{onward}    ret;
+}}
+"""
+
+    return HEADER + _steps(steps, link) + _kernel(0, call(steps, "%out"))
+
+
+def many_functions(steps: int) -> str:
+    body = "    ld.u32 %r1, [%in];\n    st.u32 [%out], %r1;\n"
+    return HEADER + _steps(steps, lambda i: _kernel(1, body, f"shape{i}"))
+
+
+SHAPES: dict[str, Callable[[int], str]] = {
+    shape.__name__: shape
+    for shape in (
+        many_functions,
+        loads_and_stores,
+        branch_chain,
+        loop_row,
+        pointer_chain,
+        frame_copy,
+        call_chain,
+    )
+}
