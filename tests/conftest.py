@@ -9,6 +9,8 @@ import subprocess
 import pytest
 
 from tools import install, kernels
+from tools.checker import Checker
+from tools.optimizer import Optimizer
 from tools.paths import BUILD
 
 
@@ -32,6 +34,18 @@ def run_program(build):
         return subprocess.run([build / name, *arguments], check=False, **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def optimize(build):
+    """optimize(ptx, *flags) is ptxopt's output, as bytes; a refusal fails the test."""
+    return Optimizer(build)
+
+
+@pytest.fixture(scope="session")
+def compare(build):
+    """compare(before, after, *flags) has ptxopt-check's verdict and report."""
+    return Checker(build)
 
 
 @pytest.fixture(params=kernels.PRODUCERS)
