@@ -20,12 +20,16 @@ typedef struct Span {
 typedef struct Name {
     const char *text; /* NUL-terminated */
     uint32_t length, hash;
-    Mnemonic *mnemonic; /* once it has been used as one */
+    uint64_t tail; /* the last bytes, to compare short names in one step */
+    Mnemonic *mnemonic; /* these two once it has been used as one */
+    const struct Special *special;
     /* What the name means at the parser's position. */
     Symbol *symbol;
     Symbol *range; /* declared as name<N> */
     Label *label;
     bool has_numbered; /* some symbol was declared as this name followed by digits */
+    bool has_numbered_in_module;
+    const Function *range_owner; /* the last function to declare name<N> */
 } Name;
 
 typedef enum Linkage {
@@ -142,6 +146,8 @@ struct Symbol {
     Function *function; /* SPACE_CODE */
     Symbol *next;       /* in the same declaration */
     Symbol *hidden;     /* the meaning that its name had before */
+    Name *prefix;       /* its name without the final digits, if it has some */
+    Symbol *members;    /* of a range of variables: those named so far */
     Register *reg;      /* a register that is no range, once used */
 };
 
@@ -169,12 +175,17 @@ typedef enum StmtKind {
     STMT_DECLARATION,
     STMT_OPEN,
     STMT_CLOSE,
-    STMT_LOC, /* its operands are the file, line and column */
+    STMT_LOC,
     STMT_PRAGMA,
     STMT_DIRECTIVE, /* any other, known by its text alone */
-    STMT_FUNCTION,  /* a definition or prototype, in Module.first */
+    STMT_FUNCTION,  /* a definition; a prototype in the source is a directive */
+    STMT_PROTOTYPE, /* of a clone */
     STMT_REMOVED,   /* stays in the list so that the emitter can skip its text */
 } StmtKind;
+
+typedef struct SourceLocation {
+    uint32_t file, line, column;
+} SourceLocation;
 
 struct Stmt {
     Stmt *prev, *next;
@@ -183,6 +194,7 @@ struct Stmt {
         Label *label;             /* STMT_LABEL, STMT_TABLE */
         Symbol *symbol;           /* STMT_DECLARATION: the first of a list */
         Function *function;       /* STMT_FUNCTION */
+        const SourceLocation *location; /* STMT_LOC */
     };
     Operand *operands; /* `count` leaves, then the guard if there is one */
     Span span;         /* empty, and at its neighbour, if a pass made the statement */
@@ -214,20 +226,23 @@ struct Function {
     bool address_taken; /* named other than as the target of a call */
     bool changed;
     bool has_locations;
+    bool has_calls;
+    bool hides_module_names; /* so a pass cannot be sure of naming a module symbol in it */
     uint32_t annotations;
     Function *alias_of;
     Function *clone_of;
+    Stmt *definition; /* in Module.first */
     SymbolList inputs, results;
     uint32_t max_threads[3];      /* .maxntid; 0 if absent */
     uint32_t required_threads[3]; /* .reqntid */
     uint32_t min_blocks, max_registers;
     Span span;       /* of the definition, from its linkage to its `}` */
-    Span name_span;  /* within `span` */
+    Span attributes;
     Span directives; /* between the parameters and the body */
 
     Arena arena;           /* holds the rest */
     Stmt *first, *last;    /* the outer `{` and `}`; NULL with no body */
-    const Stmt *unknown;   /* the first instruction with an unknown opcode */
+    const Stmt *unknown;   /* the first instruction that no pass could reason about */
     LIST(uint32_t) scopes; /* each one's parent; scope 0 is the outermost */
     LIST(Register *) registers;
     LIST(Label *) labels;
@@ -251,7 +266,8 @@ typedef struct Module {
     unsigned sm;            /* sm_90a is 90 */
     unsigned address_bits;
     bool is_debug;
-    Stmt *first, *last;
+    uint32_t bad_annotation; /* the offset of a `// ptxopt:` comment that was ignored, or 0 */
+    Stmt *first, *last; /* what stands outside the functions' bodies */
     FunctionList functions;
     SymbolList symbols; /* by Symbol.id: variables and functions */
     LIST(SourceFile) files;
@@ -311,6 +327,7 @@ Module *module_create(Heap *heap, const char *source, Span text);
 Name *name_intern(Module *module, const char *text, size_t length);
 Name *name_find(const Module *module, const char *text, size_t length);
 const Mnemonic *mnemonic_intern(Module *module, const char *text, size_t length);
+/* NULL for one that may change between reads and has no known bound, such as %clock. */
 const Special *special_named(const char *text, size_t length);
 
 Function *function_create(Module *module, Name *name);

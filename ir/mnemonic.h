@@ -163,7 +163,7 @@ typedef struct Mnemonic {
     Type type;        /* the first that it names */
     Type source_type; /* the second, as in cvt */
     uint8_t vector;   /* 1 without .v2, .v4 or .v8 */
-    bool understood;  /* false for an unknown opcode or modifier; the effects are then zero */
+    bool understood;  /* false for an unknown opcode or modifier, which may do anything */
     Effects effects;
 } Mnemonic;
 

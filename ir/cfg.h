@@ -1,0 +1,95 @@
+/* Blocks, dominators and loops of one function. Rebuilt after a change, never patched. */
+#ifndef IR_CFG_H
+#define IR_CFG_H
+
+#include "ir/ir.h"
+
+typedef struct Block Block;
+typedef struct Loop Loop;
+
+/* A natural loop. A cycle with several entries is none, and sets Cfg.irreducible. */
+struct Loop {
+    Block *header;
+    Loop *parent;
+    uint32_t id;
+    uint32_t last; /* the loops inside it are those with ids in (id, last] */
+    uint32_t depth; /* from 1 */
+    Block *latch;   /* NULL if there are several */
+    Block *exiting; /* the one block with an edge out of the loop; NULL for none or several */
+    uint32_t exit_count;
+};
+
+struct Block {
+    Stmt *first, *last; /* every statement of the body is in one block */
+    Stmt *terminator;   /* bra, brx, ret, exit or trap; NULL if it only falls through */
+    Block **succs;      /* branch targets first, the next block last; without repeats */
+    Block **preds;      /* the reachable ones */
+    uint32_t succ_count, pred_count;
+    uint32_t id;    /* in the order of the text */
+    uint32_t order; /* in reverse postorder; UNREACHABLE otherwise */
+    Block *dominator;
+    uint32_t enter, leave; /* it dominates the blocks whose `enter` is in [enter, leave) */
+    Loop *loop;            /* the innermost */
+    bool leaves;           /* may end the function or the thread */
+};
+
+#define UNREACHABLE UINT32_MAX
+
+typedef struct Cfg {
+    Function *function;
+    Block *blocks; /* the first is the entry, and has no predecessor */
+    uint32_t count;
+    Block **order;    /* the reachable blocks in reverse postorder */
+    Block **preorder; /* the same, by Block.enter */
+    uint32_t reachable;
+    Loop **loops; /* by id: a loop before those inside it */
+    uint32_t loop_count;
+    bool irreducible;
+    uint32_t stmt_count;
+} Cfg;
+
+/* Also numbers the statements. */
+Cfg *cfg_build(Arena *arena, Function *function);
+
+/* dominators.c. By block id, the nearest block on every path to the function's end; NULL where
+ * that is the end itself, or no path leads there. */
+Block **cfg_postdominators(Arena *arena, const Cfg *cfg);
+void cfg_find_dominators(Arena *arena, Cfg *cfg);
+
+/* loops.c */
+void cfg_find_loops(Arena *arena, Cfg *cfg);
+
+/* The instructions of a block. */
+#define EACH_IN_BLOCK(stmt, block)                                                                 \
+    for (Stmt * (stmt) = instr_in_block((block)->first, block); (stmt);                            \
+         (stmt) = (stmt) == (block)->last ? NULL : instr_in_block((stmt)->next, block))
+
+static inline Stmt *instr_in_block(Stmt *stmt, const Block *block) {
+    for (; stmt->kind != STMT_INSTR; stmt = stmt->next)
+        if (stmt == block->last)
+            return NULL;
+    return stmt;
+}
+
+static inline Block *block_of(const Cfg *cfg, const Stmt *stmt) {
+    return &cfg->blocks[stmt->block];
+}
+
+static inline bool is_reachable(const Block *block) {
+    return block->order != UNREACHABLE;
+}
+
+static inline bool dominates(const Block *a, const Block *b) {
+    return a->enter <= b->enter && b->enter < a->leave;
+}
+
+/* Whether every path to `b` has passed `a` first. */
+static inline bool stmt_dominates(const Cfg *cfg, const Stmt *a, const Stmt *b) {
+    return a->block == b->block ? a->index < b->index : dominates(block_of(cfg, a), block_of(cfg, b));
+}
+
+static inline bool loop_contains(const Loop *loop, const Block *block) {
+    return block->loop && loop->id <= block->loop->id && block->loop->id <= loop->last;
+}
+
+#endif

@@ -1,0 +1,315 @@
+/* Builds pruned SSA: phis at the iterated dominance frontiers of the few registers that need any
+ * (Cytron and others, 1991), names along the dominator tree, then only the phis that are used. */
+#include "ir/ssa.h"
+
+enum { WORK_PER_STATEMENT = 64, LEAST_WORK = 1 << 20 };
+
+/* A list of numbers, threaded through Builder.links; 0 ends it. */
+typedef struct Link {
+    uint32_t item, next;
+} Link;
+
+typedef struct RegisterFacts {
+    uint32_t def_blocks; /* a list */
+    uint32_t last_block; /* 1 + the latest block that wrote it */
+    bool crosses_blocks; /* read in a block that has not written it yet */
+    bool read_undominated;
+} RegisterFacts;
+
+typedef struct Undo {
+    uint32_t reg;
+    ValueId value;
+} Undo;
+
+typedef struct Builder {
+    Arena *arena; /* the SSA's own */
+    Arena scratch;
+    const Cfg *cfg;
+    Ssa *ssa;
+    RegisterFacts *facts;
+    LIST(Link) links;
+    int64_t work_left;
+    uint32_t most_values;
+    uint32_t *phi_registers; /* a list for each block */
+    uint32_t *first_edge;    /* by block: where its successors start in `edge_position` */
+    uint32_t *edge_position; /* each edge's place among its target's predecessors */
+    ValueId **phi_inputs;    /* by the link in `phi_registers` */
+    ValueId *current;        /* by register */
+    ValueId *initial;
+    LIST(Undo) undo;
+    LIST(Use) uses; /* in the order found, with their values in `used` */
+    LIST(ValueId) used;
+} Builder;
+
+static void prepend(Builder *builder, uint32_t *list, uint32_t item) {
+    PUSH(&builder->scratch, builder->links, (Link){item, *list});
+    *list = builder->links.count - 1;
+}
+
+static void note_read(Builder *builder, const Register *reg, const Block *block) {
+    RegisterFacts *facts = &builder->facts[reg->id];
+    if (facts->last_block == block->id + 1)
+        return;
+    facts->crosses_blocks = true;
+    if (!facts->last_block || !dominates(&builder->cfg->blocks[facts->last_block - 1], block))
+        facts->read_undominated = true;
+}
+
+static void note_write(Builder *builder, const Register *reg, const Block *block) {
+    RegisterFacts *facts = &builder->facts[reg->id];
+    /* Most registers are written once and need no phi, so their lists are made only on demand. */
+    if (builder->ssa->def_count[reg->id]++ && facts->last_block != block->id + 1)
+        prepend(builder, &facts->def_blocks, facts->last_block - 1);
+    facts->last_block = block->id + 1;
+}
+
+static void survey_statement(Builder *builder, const Stmt *stmt, const Block *block) {
+    unsigned reads = stmt->guarded ? IS_READ | IS_WRITTEN : IS_READ;
+    EACH_OPERAND(operand, stmt)
+        if (operand->flags & reads)
+            note_read(builder, operand->reg, block);
+    EACH_OPERAND(operand, stmt)
+        if (operand->flags & IS_WRITTEN) {
+            note_write(builder, operand->reg, block);
+            builder->most_values += 1 + stmt->guarded;
+        }
+}
+
+static void survey(Builder *builder) {
+    const Cfg *cfg = builder->cfg;
+    for (uint32_t i = 0; i < cfg->reachable; i++)
+        EACH_IN_BLOCK(stmt, cfg->preorder[i])
+            survey_statement(builder, stmt, cfg->preorder[i]);
+    for (uint32_t i = 0; i < cfg->function->results.count; i++) {
+        const Register *reg = cfg->function->results.items[i]->reg;
+        if (reg)
+            builder->facts[reg->id].crosses_blocks = builder->facts[reg->id].read_undominated = true;
+    }
+}
+
+/* A list of blocks for each block. */
+static uint32_t *dominance_frontiers(Builder *builder) {
+    const Cfg *cfg = builder->cfg;
+    uint32_t *frontiers = NEW_ARRAY(&builder->scratch, uint32_t, cfg->count);
+    for (uint32_t i = 0; i < cfg->reachable && builder->work_left > 0; i++) {
+        const Block *join = cfg->order[i];
+        for (uint32_t p = 0; join->pred_count > 1 && p < join->pred_count; p++)
+            for (const Block *at = join->preds[p]; at != join->dominator; at = at->dominator) {
+                if (frontiers[at->id] && builder->links.items[frontiers[at->id]].item == join->id)
+                    break;
+                prepend(builder, &frontiers[at->id], join->id);
+                builder->work_left--;
+            }
+    }
+    return frontiers;
+}
+
+static void place_phis(Builder *builder) {
+    const Cfg *cfg = builder->cfg;
+    const uint32_t *frontiers = dominance_frontiers(builder);
+    uint32_t *placed = NEW_ARRAY(&builder->scratch, uint32_t, cfg->count);
+    for (uint32_t reg = 0; reg < builder->ssa->register_count && builder->work_left > 0; reg++) {
+        RegisterFacts *facts = &builder->facts[reg];
+        builder->most_values += facts->read_undominated || facts->def_blocks;
+        if (!facts->last_block || !facts->crosses_blocks || !(facts->read_undominated || facts->def_blocks))
+            continue;
+        prepend(builder, &facts->def_blocks, facts->last_block - 1);
+        while (facts->def_blocks) {
+            Link work = builder->links.items[facts->def_blocks];
+            facts->def_blocks = work.next;
+            for (uint32_t at = frontiers[work.item]; at; at = builder->links.items[at].next) {
+                uint32_t join = builder->links.items[at].item;
+                builder->work_left--;
+                if (placed[join] == reg + 1)
+                    continue;
+                placed[join] = reg + 1;
+                prepend(builder, &builder->phi_registers[join], reg);
+                prepend(builder, &facts->def_blocks, join);
+                builder->most_values++;
+                builder->work_left -= cfg->blocks[join].pred_count;
+            }
+        }
+    }
+}
+
+/* Predecessors are listed in reverse postorder, so counting the edges in that order places them. */
+static void prepare_edges(Builder *builder) {
+    const Cfg *cfg = builder->cfg;
+    uint32_t *seen = NEW_ARRAY(&builder->scratch, uint32_t, cfg->count);
+    LIST(uint32_t) positions = {0};
+    builder->first_edge = NEW_ARRAY(&builder->scratch, uint32_t, cfg->count);
+    builder->phi_inputs = NEW_ARRAY(&builder->scratch, ValueId *, builder->links.count);
+    for (uint32_t i = 0; i < cfg->reachable; i++) {
+        const Block *block = cfg->order[i];
+        builder->first_edge[block->id] = positions.count;
+        for (uint32_t s = 0; s < block->succ_count; s++)
+            PUSH(&builder->scratch, positions, seen[block->succs[s]->id]++);
+        for (uint32_t at = builder->phi_registers[block->id]; at; at = builder->links.items[at].next)
+            builder->phi_inputs[at] = NEW_ARRAY(builder->arena, ValueId, block->pred_count);
+    }
+    builder->edge_position = positions.items;
+}
+
+static ValueId add_value(Builder *builder, Value value) {
+    builder->ssa->values[builder->ssa->count] = value;
+    return builder->ssa->count++;
+}
+
+static ValueId current_value(Builder *builder, Register *reg) {
+    if (builder->current[reg->id])
+        return builder->current[reg->id];
+    if (!builder->initial[reg->id]) {
+        ValueKind kind = reg->symbol->role == ROLE_INPUT ? VALUE_ARGUMENT : VALUE_UNDEFINED;
+        builder->initial[reg->id] = add_value(builder, (Value){.reg = reg, .kind = kind});
+    }
+    return builder->initial[reg->id];
+}
+
+static void set_current(Builder *builder, const Register *reg, ValueId value) {
+    /* A register with one write that dominates its reads is never looked up where it is stale. */
+    const RegisterFacts *facts = &builder->facts[reg->id];
+    if (facts->read_undominated || builder->ssa->def_count[reg->id] > 1)
+        PUSH(&builder->scratch, builder->undo, (Undo){reg->id, builder->current[reg->id]});
+    builder->current[reg->id] = value;
+}
+
+static void name_write(Builder *builder, Stmt *stmt, Operand *operand) {
+    Value result = {.reg = operand->reg, .def = stmt, .block = stmt->block, .kind = VALUE_RESULT};
+    if (operand->flags & IS_READ) {
+        result.inputs = arena_copy(builder->arena, &operand->value, sizeof(ValueId));
+        result.input_count = 1;
+    }
+    ValueId old = stmt->guarded ? current_value(builder, operand->reg) : 0;
+    operand->value = add_value(builder, result);
+    if (stmt->guarded) {
+        ValueId inputs[] = {old, operand->value};
+        result.kind = VALUE_GUARDED;
+        result.inputs = arena_copy(builder->arena, inputs, sizeof inputs);
+        result.input_count = 2;
+        add_value(builder, result);
+    }
+    set_current(builder, operand->reg, value_after(stmt, operand));
+}
+
+static void add_use(Builder *builder, ValueId value, Use use) {
+    builder->ssa->values[value].use_count++;
+    PUSH(&builder->scratch, builder->uses, use);
+    PUSH(&builder->scratch, builder->used, value);
+}
+
+static void name_statement(Builder *builder, Stmt *stmt) {
+    EACH_OPERAND(operand, stmt)
+        if (operand->flags & IS_READ) {
+            operand->value = current_value(builder, operand->reg);
+            add_use(builder, operand->value, (Use){.stmt = stmt, .operand = operand});
+        }
+    EACH_OPERAND(operand, stmt)
+        if (operand->flags & IS_WRITTEN)
+            name_write(builder, stmt, operand);
+}
+
+static void name_block(Builder *builder, const Block *block) {
+    const Function *function = builder->cfg->function;
+    for (uint32_t at = builder->phi_registers[block->id]; at; at = builder->links.items[at].next) {
+        Value phi = {.reg = function->registers.items[builder->links.items[at].item],
+                     .inputs = builder->phi_inputs[at], .input_count = block->pred_count,
+                     .block = block->id, .kind = VALUE_PHI};
+        set_current(builder, phi.reg, add_value(builder, phi));
+    }
+    EACH_IN_BLOCK(stmt, block)
+        name_statement(builder, stmt);
+    for (uint32_t i = 0; block->leaves && i < function->results.count; i++)
+        if (function->results.items[i]->reg)
+            add_use(builder, current_value(builder, function->results.items[i]->reg), (Use){.stmt = block->last});
+    for (uint32_t s = 0; s < block->succ_count; s++) {
+        uint32_t position = builder->edge_position[builder->first_edge[block->id] + s];
+        for (uint32_t at = builder->phi_registers[block->succs[s]->id]; at; at = builder->links.items[at].next)
+            builder->phi_inputs[at][position] = current_value(builder, function->registers.items[builder->links.items[at].item]);
+    }
+}
+
+static void name_values(Builder *builder) {
+    const Cfg *cfg = builder->cfg;
+    uint32_t *undo_mark = NEW_ARRAY(&builder->scratch, uint32_t, cfg->count);
+    for (uint32_t i = 0; i < cfg->reachable; i++) {
+        const Block *block = cfg->preorder[i];
+        while (block->dominator && builder->undo.count > undo_mark[block->dominator->id]) {
+            Undo undo = POP(builder->undo);
+            builder->current[undo.reg] = undo.value;
+        }
+        name_block(builder, block);
+        undo_mark[block->id] = builder->undo.count;
+    }
+}
+
+/* A merge uses its inputs only if something uses it. The phis that nothing uses lose them. */
+static void link_merges(Builder *builder) {
+    Ssa *ssa = builder->ssa;
+    LIST(ValueId) work = {0};
+    for (ValueId id = 1; id < ssa->count; id++)
+        if (ssa->values[id].use_count && is_merge(&ssa->values[id]))
+            PUSH(&builder->scratch, work, id);
+    while (work.count) {
+        ValueId id = POP(work);
+        for (uint32_t i = 0; i < ssa->values[id].input_count; i++) {
+            ValueId input = ssa->values[id].inputs[i];
+            if (!ssa->values[input].use_count && is_merge(&ssa->values[input]))
+                PUSH(&builder->scratch, work, input);
+            add_use(builder, input, (Use){.merge = id});
+        }
+    }
+}
+
+static void gather_uses(Builder *builder) {
+    Ssa *ssa = builder->ssa;
+    uint32_t end = 0;
+    for (ValueId id = 1; id < ssa->count; id++) {
+        Value *value = &ssa->values[id];
+        value->first_use = end += value->use_count;
+        if (value->kind == VALUE_PHI && value->use_count) {
+            value->next_phi = ssa->first_phi[value->block];
+            ssa->first_phi[value->block] = id;
+        } else if (value->kind == VALUE_PHI) {
+            value->input_count = 0;
+        }
+    }
+    ssa->uses = arena_take(builder->arena, end * sizeof(Use));
+    for (uint32_t i = builder->uses.count; i-- > 0;)
+        ssa->uses[--ssa->values[builder->used.items[i]].first_use] = builder->uses.items[i];
+}
+
+static void forget_unreachable_values(const Cfg *cfg) {
+    for (uint32_t id = 0; id < cfg->count; id++)
+        if (!is_reachable(&cfg->blocks[id]))
+            EACH_IN_BLOCK(stmt, &cfg->blocks[id])
+                EACH_OPERAND(operand, stmt)
+                    operand->value = 0;
+}
+
+Ssa *ssa_build(Arena *arena, const Cfg *cfg) {
+    uint32_t registers = cfg->function->registers.count;
+    Ssa *ssa = NEW(arena, Ssa);
+    *ssa = (Ssa){.cfg = cfg, .register_count = registers,
+                 .first_phi = NEW_ARRAY(arena, ValueId, cfg->count),
+                 .def_count = NEW_ARRAY(arena, uint32_t, registers)};
+    Builder builder = {.arena = arena, .scratch = {.heap = arena->heap}, .cfg = cfg, .ssa = ssa, .most_values = 1,
+                       .work_left = LEAST_WORK + (int64_t)WORK_PER_STATEMENT * cfg->stmt_count};
+    builder.facts = NEW_ARRAY(&builder.scratch, RegisterFacts, registers);
+    builder.phi_registers = NEW_ARRAY(&builder.scratch, uint32_t, cfg->count);
+    PUSH(&builder.scratch, builder.links, (Link){0});
+    survey(&builder);
+    place_phis(&builder);
+    if (builder.work_left > 0) {
+        builder.current = NEW_ARRAY(&builder.scratch, ValueId, registers);
+        builder.initial = NEW_ARRAY(&builder.scratch, ValueId, registers);
+        ssa->values = arena_take(arena, builder.most_values * sizeof(Value));
+        add_value(&builder, (Value){0});
+        prepare_edges(&builder);
+        name_values(&builder);
+        link_merges(&builder);
+        gather_uses(&builder);
+        forget_unreachable_values(cfg);
+    }
+    arena_release(&builder.scratch);
+    return builder.work_left > 0 ? ssa : NULL;
+}

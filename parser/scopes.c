@@ -1,0 +1,247 @@
+/* Name resolution. A declaration hides outer names from that point to its closing brace; a label
+ * hides them in the whole of its braces. Each Name points at its current meaning. */
+#include "parser/builder.h"
+
+#include <string.h>
+
+enum { FIRST_MEMBER_CAPACITY = 256 };
+
+/* `%r012` is the prefix `%r` and the index 12. */
+typedef struct Numbered {
+    size_t prefix_length;
+    uint64_t index; /* past every range if there are no digits, or too many */
+} Numbered;
+
+static Numbered split_number(const char *text, size_t length) {
+    size_t prefix = length;
+    while (text[prefix - 1] >= '0' && text[prefix - 1] <= '9')
+        prefix--;
+    uint64_t index = prefix == length ? UINT64_MAX : 0;
+    for (size_t i = prefix; i < length && index <= MAX_RANGE; i++)
+        index = 10 * index + (uint64_t)(text[i] - '0');
+    return (Numbered){prefix, index};
+}
+
+static Symbol *range_holding(const Name *prefix, uint64_t index) {
+    Symbol *range = prefix ? prefix->range : NULL;
+    while (range && index >= range->range)
+        range = range->hidden;
+    return range;
+}
+
+/* Neighbouring registers get neighbouring slots, which keeps the table in the cache. */
+static Member *member_slot(const Parser *parser, const Symbol *range, uint32_t index) {
+    uint32_t step = 0;
+    for (uint32_t i = range->id * 0x9e3779b1U + index;; i += step) {
+        Member *slot = &parser->members[i & (parser->member_capacity - 1)];
+        if (slot->generation != parser->generation || (slot->range == range && slot->index == index))
+            return slot;
+        step = (index * 0x85ebca6bU >> 4) | 1;
+    }
+}
+
+static void grow_members(Parser *parser) {
+    const Member *old = parser->members;
+    uint32_t old_capacity = parser->member_capacity;
+    parser->member_capacity = old ? 2 * old_capacity : FIRST_MEMBER_CAPACITY;
+    parser->members = NEW_ARRAY(parser->scratch, Member, parser->member_capacity);
+    for (uint32_t i = 0; old && i < old_capacity; i++)
+        if (old[i].generation == parser->generation)
+            *member_slot(parser, old[i].range, old[i].index) = old[i];
+}
+
+void forget_members(Parser *parser) {
+    parser->generation++;
+    parser->member_count = 0;
+}
+
+static Register *range_register(Parser *parser, Symbol *range, uint32_t index) {
+    if (2 * parser->member_count >= parser->member_capacity)
+        grow_members(parser);
+    Member *slot = member_slot(parser, range, index);
+    if (slot->generation != parser->generation) {
+        *slot = (Member){range, register_create(parser->function, range, index), index, parser->generation};
+        parser->member_count++;
+    }
+    return slot->found;
+}
+
+/* `.global .u32 x<4>` is four variables. Each is made when first named, and has no declarator. */
+static Symbol *range_variable(Parser *parser, Symbol *range, uint32_t index) {
+    Symbol **slot = &range->members;
+    /* A binary tree on the index's bits, through `next` and `hidden`, which members do not use. */
+    for (uint32_t path = index; *slot && (*slot)->range != index; path >>= 1)
+        slot = path & 1 ? &(*slot)->next : &(*slot)->hidden;
+    if (*slot)
+        return *slot;
+    Arena *arena = range->role == ROLE_MODULE ? &parser->module->arena : parser->arena;
+    const char *text = arena_format(arena, "%s%u", range->name->text, index);
+    Symbol *symbol = arena_copy(arena, range, sizeof *range);
+    symbol->name = name_intern(parser->module, text, strlen(text));
+    symbol->is_range = false;
+    symbol->range = index;
+    symbol->shadowed = true; /* so that no pass names it anywhere new */
+    symbol->next = symbol->hidden = symbol->members = NULL;
+    symbol->declaration = NULL;
+    register_symbol(parser, symbol);
+    return *slot = symbol;
+}
+
+static void refer_to(Parser *parser, Symbol *symbol, uint32_t index, Operand *operand) {
+    if (symbol->space != SPACE_REG || !parser->function || symbol->role == ROLE_MODULE) {
+        operand->kind = OPERAND_SYMBOL;
+        operand->symbol = symbol->is_range ? range_variable(parser, symbol, index) : symbol;
+        return;
+    }
+    if (!symbol->is_range && !symbol->reg)
+        symbol->reg = register_create(parser->function, symbol, 0);
+    operand->kind = OPERAND_REGISTER;
+    operand->reg = symbol->is_range ? range_register(parser, symbol, index) : symbol->reg;
+}
+
+/* Module symbols are outermost; within a function, ids rise in the order of declaration. */
+static bool declared_later(const Symbol *a, const Symbol *b) {
+    if ((a->role == ROLE_MODULE) != (b->role == ROLE_MODULE))
+        return b->role == ROLE_MODULE;
+    return a->id > b->id;
+}
+
+bool resolve_name(Parser *parser, const char *text, size_t length, Operand *operand) {
+    Numbered numbered = split_number(text, length);
+    const Name *prefix = name_find(parser->module, text, numbered.prefix_length);
+    if (!prefix)
+        return false;
+    Symbol *symbol = range_holding(prefix, numbered.index);
+    const Name *exact = numbered.prefix_length == length ? prefix : NULL;
+    if (!exact && prefix->has_numbered)
+        exact = name_find(parser->module, text, length);
+    if (exact && exact->symbol && (!symbol || declared_later(exact->symbol, symbol)))
+        symbol = exact->symbol;
+    if (symbol)
+        refer_to(parser, symbol, (uint32_t)numbered.index, operand);
+    return symbol != NULL;
+}
+
+void register_symbol(Parser *parser, Symbol *symbol) {
+    if (symbol->role == ROLE_MODULE) {
+        symbol->id = parser->module->symbols.count;
+        PUSH(&parser->module->arena, parser->module->symbols, symbol);
+    } else {
+        symbol->id = parser->function->symbols.count;
+        PUSH(parser->arena, parser->function->symbols, symbol);
+    }
+}
+
+static void hide(Parser *parser, Symbol *outer, const Symbol *inner, Span at) {
+    if (!outer)
+        return;
+    if (outer->scope == inner->scope && (outer->role == ROLE_MODULE) == (inner->role == ROLE_MODULE))
+        fail_about(parser, at, "'%s' is already declared in this scope");
+    if (outer->role != ROLE_MODULE)
+        outer->shadowed = true;
+    else if (parser->function)
+        parser->function->hides_module_names = true;
+}
+
+void bind_symbol(Parser *parser, Symbol *symbol, Span at) {
+    Name *name = symbol->name;
+    Symbol **meaning = symbol->is_range ? &name->range : &name->symbol;
+    symbol->scope = parser->scope;
+    hide(parser, *meaning, symbol, at);
+    if (!symbol->is_range) {
+        Numbered numbered = split_number(name->text, name->length);
+        if (numbered.prefix_length < name->length) {
+            Name *prefix = name_intern(parser->module, name->text, numbered.prefix_length);
+            prefix->has_numbered = true;
+            prefix->has_numbered_in_module |= symbol->role == ROLE_MODULE;
+            symbol->prefix = prefix;
+            hide(parser, range_holding(prefix, numbered.index), symbol, at);
+        }
+    }
+    if (symbol->is_range && parser->function) {
+        name->range_owner = parser->function;
+        parser->function->hides_module_names |= name->has_numbered_in_module;
+    }
+    symbol->hidden = *meaning;
+    *meaning = symbol;
+    if (symbol->role != ROLE_MODULE)
+        PUSH(parser->scratch, parser->bound, symbol);
+}
+
+Label *define_label(Parser *parser, Token name, LabelKind kind) {
+    Function *function = parser->function;
+    Name *interned = intern_token(parser, name);
+    if (interned->label && interned->label->scope == parser->scope)
+        fail_about(parser, name.span, "the label '%s' is already defined in this scope");
+    Label *label = NEW(parser->arena, Label);
+    *label = (Label){.name = interned, .kind = kind, .id = function->labels.count,
+                     .scope = parser->scope, .hidden = interned->label};
+    interned->label = label;
+    PUSH(parser->arena, function->labels, label);
+    PUSH(parser->scratch, parser->labels, label);
+    return label;
+}
+
+void open_scope(Parser *parser) {
+    Function *function = parser->function;
+    if (parser->scopes.count > MAX_SCOPE_DEPTH)
+        fail(parser, parser->token.span.begin, "braces are nested deeper than the limit of 1000");
+    PUSH(parser->arena, function->scopes, parser->scope);
+    parser->scope = function->scopes.count - 1;
+    Scope scope = {parser->scope, parser->bound.count, parser->labels.count, parser->label_uses.count};
+    PUSH(parser->scratch, parser->scopes, scope);
+}
+
+/* Uses that this scope's labels do not answer pass to the scope around it. */
+static void resolve_labels(Parser *parser, Scope scope) {
+    uint32_t kept = scope.label_uses;
+    for (uint32_t i = kept; i < parser->label_uses.count; i++) {
+        LabelUse use = parser->label_uses.items[i];
+        Label *label = use.name->label;
+        if (label && label->scope == scope.id) {
+            if (label->kind != LABEL_CODE)
+                fail_about(parser, use.at, "'%s' names a table, not a place to branch to");
+            use.operand->label = label;
+        } else if (scope.id == 0) {
+            fail_about(parser, use.at, "the label '%s' does not exist, or is not visible here");
+        } else {
+            parser->label_uses.items[kept++] = use;
+        }
+    }
+    parser->label_uses.count = kept;
+}
+
+/* Marks the labels and symbols whose name, written elsewhere in the function, could mean something else. */
+static void mark_ambiguous_names(const Function *function) {
+    for (uint32_t i = 0; i < function->labels.count; i++) {
+        Label *label = function->labels.items[i];
+        if (label->name->label)
+            label->ambiguous = label->name->label->ambiguous = true;
+        label->name->label = label;
+    }
+    for (uint32_t i = 0; i < function->symbols.count; i++) {
+        Symbol *symbol = function->symbols.items[i];
+        if (symbol->prefix && symbol->prefix->range_owner == function)
+            symbol->shadowed = true; /* perhaps: an inner `x<4>` hides an outer `x1` */
+        if (symbol->name->label)
+            symbol->shadowed = symbol->name->label->ambiguous = true;
+    }
+    for (uint32_t i = 0; i < function->labels.count; i++)
+        function->labels.items[i]->name->label = NULL;
+}
+
+void close_scope(Parser *parser) {
+    Scope scope = POP(parser->scopes);
+    resolve_labels(parser, scope);
+    while (parser->labels.count > scope.labels) {
+        Label *label = POP(parser->labels);
+        label->name->label = label->hidden;
+    }
+    while (parser->bound.count > scope.bound) {
+        Symbol *symbol = POP(parser->bound);
+        *(symbol->is_range ? &symbol->name->range : &symbol->name->symbol) = symbol->hidden;
+    }
+    parser->scope = parser->function->scopes.items[scope.id];
+    if (scope.id == 0)
+        mark_ambiguous_names(parser->function);
+}
