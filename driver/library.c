@@ -32,7 +32,8 @@ static void send_listing(Job *job, Function *function) {
     if (ssa) {
         emit_ssa(&job->emitter, ssa);
         job->text.bytes[job->text.length] = '\0';
-        ptxopt_message message = {.kind = PTXOPT_DUMP, .text = job->text.bytes, .function = function_name(function)};
+        ptxopt_message message = {
+            .kind = PTXOPT_DUMP, .text = job->text.bytes, .function = function_name(function)};
         send_message(&job->messenger, &message);
         job->text.length = 0;
     }
@@ -59,9 +60,11 @@ static ptxopt_status run(Job *job, const char *input, size_t size) {
     else if (size <= INT32_MAX)
         input = arena_string(&job->arena, size ? input : "", size);
     job->settings = options_settings(job->options, &job->arena);
-    job->messenger = (Messenger){.options = job->options, .arena = &job->arena, .source = input, .size = size};
+    job->messenger =
+        (Messenger){.options = job->options, .arena = &job->arena, .source = input, .size = size};
 
-    ParseOptions parsing = {.keep_initializers = job->options->reprint, .on_function = finish_early, .context = job};
+    ParseOptions parsing = {
+        .keep_initializers = job->options->reprint, .on_function = finish_early, .context = job};
     ParseError error;
     Module *module = parse_module(&job->heap, input, size, &parsing, &error);
     if (!module) {
@@ -111,11 +114,16 @@ void ptxopt_free(char *output) {
 
 const char *ptxopt_status_text(ptxopt_status status) {
     switch (status) {
-    case PTXOPT_OK: return "done";
-    case PTXOPT_BAD_INPUT: return "bad input";
-    case PTXOPT_BAD_OPTION: return "bad option";
-    case PTXOPT_OUT_OF_MEMORY: return "out of memory";
-    case PTXOPT_INTERNAL_ERROR: return "internal error";
+    case PTXOPT_OK:
+        return "done";
+    case PTXOPT_BAD_INPUT:
+        return "bad input";
+    case PTXOPT_BAD_OPTION:
+        return "bad option";
+    case PTXOPT_OUT_OF_MEMORY:
+        return "out of memory";
+    case PTXOPT_INTERNAL_ERROR:
+        return "internal error";
     }
     return "unknown status";
 }

@@ -31,7 +31,8 @@ static ptxopt_location locate(Messenger *messenger, Site site) {
         SourceFile file = messenger->module->files.items[i];
         if (file.number != site.source.file)
             continue;
-        location.source_file = arena_string(messenger->arena, messenger->source + file.path.begin, file.path.end - file.path.begin);
+        location.source_file = arena_string(messenger->arena, messenger->source + file.path.begin,
+                                            file.path.end - file.path.begin);
         location.source_line = site.source.line;
         location.source_column = site.source.column;
         break;
@@ -40,8 +41,10 @@ static ptxopt_location locate(Messenger *messenger, Site site) {
 }
 
 static void send_remark(Messenger *messenger, const Remark *remark) {
-    static const ptxopt_message_kind kinds[] = {[REMARK_APPLIED] = PTXOPT_APPLIED, [REMARK_MISSED] = PTXOPT_MISSED,
-                                                [REMARK_WARNING] = PTXOPT_WARNING, [REMARK_FAULT] = PTXOPT_ERROR};
+    static const ptxopt_message_kind kinds[] = {[REMARK_APPLIED] = PTXOPT_APPLIED,
+                                                [REMARK_MISSED] = PTXOPT_MISSED,
+                                                [REMARK_WARNING] = PTXOPT_WARNING,
+                                                [REMARK_FAULT] = PTXOPT_ERROR};
     ptxopt_message message = {
         .kind = kinds[remark->kind],
         .text = remark->text,
@@ -65,7 +68,8 @@ void send_report(Messenger *messenger, const Settings *settings, const Report *r
         sent |= 1U << pass;
         ptxopt_message message = {
             .kind = PTXOPT_STATISTIC,
-            .text = arena_format(messenger->arena, "%zu applied, %zu missed", tally.applied, tally.missed),
+            .text = arena_format(messenger->arena, "%zu applied, %zu missed", tally.applied,
+                                 tally.missed),
             .pass = pass_table[pass]->info.name,
             .applied = tally.applied,
             .missed = tally.missed,

@@ -32,7 +32,8 @@ static const char *set_pass_list(ptxopt_options *options, const char *value, boo
                                   memcmp(pass_table[i]->info.name, value, length) != 0))
             i++;
         if (i == PASS_COUNT)
-            return arena_format(&options->arena, "unknown pass '%.*s'; --list-passes names them", (int)length, value);
+            return arena_format(&options->arena, "unknown pass '%.*s'; --list-passes names them",
+                                (int)length, value);
         PUSH(&options->arena, passes, i);
         set |= 1U << i;
         value += length;
@@ -55,7 +56,8 @@ static const char *set_disable(ptxopt_options *options, const char *value) {
 }
 
 static const char *set_skip(ptxopt_options *options, const char *value) {
-    PUSH(&options->arena, options->settings.skip, arena_string(&options->arena, value, strlen(value)));
+    PUSH(&options->arena, options->settings.skip,
+         arena_string(&options->arena, value, strlen(value)));
     return NULL;
 }
 
@@ -69,14 +71,16 @@ static const char *set_assume(ptxopt_options *options, const char *value) {
 
 static const char *set_max_rewrites(ptxopt_options *options, const char *value) {
     if (value[strspn(value, "0123456789")])
-        return arena_format(&options->arena, "--max-rewrites takes a whole number, not '%s'", value);
+        return arena_format(&options->arena, "--max-rewrites takes a whole number, not '%s'",
+                            value);
     options->settings.max_rewrites = strtoull(value, NULL, 10);
     return NULL;
 }
 
 static const char *set_divergent_index(ptxopt_options *options, const char *value) {
     if (strcmp(value, "param") != 0 && strcmp(value, "global") != 0)
-        return arena_format(&options->arena, "--divergent-index is param or global, not '%s'", value);
+        return arena_format(&options->arena, "--divergent-index is param or global, not '%s'",
+                            value);
     options->settings.divergent_index_global = value[0] == 'g';
     return NULL;
 }
@@ -86,9 +90,9 @@ static bool *switch_named(ptxopt_options *options, const char *flag) {
         const char *flag;
         bool *field;
     } switches[] = {
-        {"-O0", &options->no_passes}, {"--reprint", &options->reprint}, {"--stats", &options->stats},
-        {"--remarks", &options->settings.remarks}, {"--print-ssa", &options->print_ssa},
-        {"--verify-each", &options->settings.verify_each},
+        {"-O0", &options->no_passes},         {"--reprint", &options->reprint},
+        {"--stats", &options->stats},         {"--remarks", &options->settings.remarks},
+        {"--print-ssa", &options->print_ssa}, {"--verify-each", &options->settings.verify_each},
     };
     for (size_t i = 0; i < COUNT_OF(switches); i++)
         if (strcmp(switches[i].flag, flag) == 0)
@@ -101,8 +105,12 @@ static const char *apply_flag(ptxopt_options *options, const char *flag) {
         const char *name;
         const char *(*set)(ptxopt_options *options, const char *value);
     } setters[] = {
-        {"--passes", set_passes}, {"--disable", set_disable}, {"--skip", set_skip},
-        {"--restrict", set_restrict}, {"--assume", set_assume}, {"--max-rewrites", set_max_rewrites},
+        {"--passes", set_passes},
+        {"--disable", set_disable},
+        {"--skip", set_skip},
+        {"--restrict", set_restrict},
+        {"--assume", set_assume},
+        {"--max-rewrites", set_max_rewrites},
         {"--divergent-index", set_divergent_index},
     };
     bool *field = switch_named(options, flag);
@@ -137,12 +145,14 @@ const char *ptxopt_options_error(const ptxopt_options *options) {
     return options->error;
 }
 
-void ptxopt_options_set_listener(ptxopt_options *options, ptxopt_listener *listener, void *context) {
+void ptxopt_options_set_listener(ptxopt_options *options, ptxopt_listener *listener,
+                                 void *context) {
     options->listener = listener;
     options->listener_context = context;
 }
 
-void ptxopt_options_set_demangler(ptxopt_options *options, ptxopt_demangler *demangler, void *context) {
+void ptxopt_options_set_demangler(ptxopt_options *options, ptxopt_demangler *demangler,
+                                  void *context) {
     options->settings.demangle = demangler;
     options->settings.demangle_context = context;
 }
@@ -152,7 +162,8 @@ Settings options_settings(const ptxopt_options *options, Arena *arena) {
     uint32_t count = options->chosen ? options->chosen_count : PASS_COUNT;
     for (uint32_t i = 0; i < count && !options->no_passes; i++) {
         uint8_t pass = options->chosen ? options->chosen[i] : (uint8_t)i;
-        if ((options->chosen || pass_table[pass]->info.by_default) && !(options->disabled >> pass & 1))
+        if ((options->chosen || pass_table[pass]->info.by_default) &&
+            !(options->disabled >> pass & 1))
             PUSH(arena, settings.pipeline, pass);
     }
     return settings;

@@ -8,7 +8,7 @@
 struct ptxopt_options {
     Heap heap;
     Arena arena;
-    Settings settings; /* without the pipeline, which the next four decide */
+    Settings settings;     /* without the pipeline, which the next four decide */
     const uint8_t *chosen; /* by --passes */
     uint32_t chosen_count;
     uint32_t disabled; /* a bit for each pass */

@@ -31,13 +31,14 @@ static void put_block(const Emitter *emitter, Block *block) {
     if (block->loop)
         put_blocks(text, " loop", &block->loop->header, 1);
     text_add(text, "\n");
-    for (ValueId phi = emitter->ssa->first_phi[block->id]; phi; phi = emitter->ssa->values[phi].next_phi)
+    for (ValueId phi = emitter->ssa->first_phi[block->id]; phi;
+         phi = emitter->ssa->values[phi].next_phi)
         put_merge(emitter, phi);
-    EACH_IN_BLOCK(stmt, block) {
+    EACH_IN_BLOCK (stmt, block) {
         text_add(text, "    ");
         emit_statement(emitter, stmt);
         text_add(text, "\n");
-        EACH_OPERAND(operand, stmt)
+        EACH_OPERAND (operand, stmt)
             if (stmt->guarded && (operand->flags & IS_WRITTEN) && operand->value)
                 put_merge(emitter, value_after(stmt, operand));
     }

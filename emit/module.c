@@ -10,7 +10,8 @@ typedef struct Splicer {
 Emitter emitter_create(const Module *module, Text *text, bool reprint) {
     const char *line_end = strchr(module->source, '\n');
     bool crlf = line_end && line_end > module->source && line_end[-1] == '\r';
-    return (Emitter){.module = module, .text = text, .reprint = reprint, .newline = crlf ? "\r\n" : "\n"};
+    return (Emitter){
+        .module = module, .text = text, .reprint = reprint, .newline = crlf ? "\r\n" : "\n"};
 }
 
 static void put(const Emitter *emitter, const char *string) {
@@ -79,7 +80,7 @@ static void splice_function(const Emitter *emitter, const Function *function) {
     }
     declare_fresh_registers(&splicer, function);
     uint32_t previous_end = 0;
-    EACH_STMT(stmt, function) {
+    EACH_STMT (stmt, function) {
         bool is_new = stmt->span.begin == stmt->span.end;
         if (stmt->kind == STMT_REMOVED) {
             if (!is_new)
@@ -111,10 +112,11 @@ static void reprint_annotations(const Emitter *emitter, uint32_t annotations) {
 
 static void reprint_function(const Emitter *emitter, const Function *function) {
     emit_header(emitter, function);
-    EACH_STMT(stmt, function) {
+    EACH_STMT (stmt, function) {
         if (stmt->kind == STMT_REMOVED)
             continue;
-        bool outdented = stmt == function->first || stmt == function->last || stmt->kind == STMT_LABEL;
+        bool outdented =
+            stmt == function->first || stmt == function->last || stmt->kind == STMT_LABEL;
         put(emitter, emitter->newline);
         put(emitter, outdented ? "" : "\t");
         emit_statement(emitter, stmt);

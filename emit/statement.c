@@ -10,7 +10,8 @@ static void put_name(const Emitter *emitter, const Name *name) {
 }
 
 /* `before`, a number, then `after`. */
-static void put_number(const Emitter *emitter, const char *before, uint64_t number, const char *after) {
+static void put_number(const Emitter *emitter, const char *before, uint64_t number,
+                       const char *after) {
     put(emitter, before);
     text_add_unsigned(emitter->text, number);
     put(emitter, after);
@@ -40,18 +41,31 @@ static bool put_base(const Emitter *emitter, const Operand *leaf) {
         else
             emit_register(emitter, leaf->reg);
         return true;
-    case OPERAND_SPECIAL: put(emitter, leaf->special->name); return true;
-    case OPERAND_SYMBOL: put_name(emitter, leaf->symbol->name); return true;
-    case OPERAND_LABEL: put_name(emitter, leaf->label->name); return true;
-    case OPERAND_UNKNOWN: put_name(emitter, leaf->unknown); return true;
-    case OPERAND_SINK: put(emitter, "_"); return true;
-    case OPERAND_INTEGER: text_add_signed(emitter->text, leaf->number); return false;
+    case OPERAND_SPECIAL:
+        put(emitter, leaf->special->name);
+        return true;
+    case OPERAND_SYMBOL:
+        put_name(emitter, leaf->symbol->name);
+        return true;
+    case OPERAND_LABEL:
+        put_name(emitter, leaf->label->name);
+        return true;
+    case OPERAND_UNKNOWN:
+        put_name(emitter, leaf->unknown);
+        return true;
+    case OPERAND_SINK:
+        put(emitter, "_");
+        return true;
+    case OPERAND_INTEGER:
+        text_add_signed(emitter->text, leaf->number);
+        return false;
     case OPERAND_F32:
     case OPERAND_F64:
         put(emitter, leaf->kind == OPERAND_F32 ? "0f" : "0d");
         text_add_hex(emitter->text, (uint64_t)leaf->number, leaf->kind == OPERAND_F32 ? 8 : 16);
         return false;
-    default: return false;
+    default:
+        return false;
     }
 }
 
@@ -76,7 +90,10 @@ static void put_operands(const Emitter *emitter, const Stmt *stmt) {
     static const struct {
         unsigned flag;
         const char *open, *close;
-    } groups[] = {{IN_PARENTHESES, "(", ")"}, {IN_BRACKETS, "[", "]"}, {IN_BRACES, "{", "}"}, {AS_INDEX, "[", "]"}};
+    } groups[] = {{IN_PARENTHESES, "(", ")"},
+                  {IN_BRACKETS, "[", "]"},
+                  {IN_BRACES, "{", "}"},
+                  {AS_INDEX, "[", "]"}};
     for (uint32_t i = 0; i < stmt->count; i++) {
         const Operand *leaf = &stmt->operands[i];
         unsigned open = leaf->flags & CONTINUES ? leaf[-1].flags : 0;
@@ -144,8 +161,10 @@ static void put_word(const Emitter *emitter, const char *word) {
 }
 
 static void put_linkage(const Emitter *emitter, Linkage linkage) {
-    static const char *const words[] = {[LINKAGE_VISIBLE] = "visible", [LINKAGE_EXTERN] = "extern",
-                                        [LINKAGE_WEAK] = "weak", [LINKAGE_COMMON] = "common"};
+    static const char *const words[] = {[LINKAGE_VISIBLE] = "visible",
+                                        [LINKAGE_EXTERN] = "extern",
+                                        [LINKAGE_WEAK] = "weak",
+                                        [LINKAGE_COMMON] = "common"};
     if (words[linkage])
         put_word(emitter, words[linkage]);
 }

@@ -1,7 +1,7 @@
 #include "ir/callgraph.h"
 
 static void add_calls(Arena *arena, CallGraph *graph, Function *caller) {
-    EACH_INSTR(stmt, caller) {
+    EACH_INSTR (stmt, caller) {
         Function *callee = is_opcode(stmt, OP_CALL) ? call_parts(stmt).callee : NULL;
         if (callee) {
             PUSH(arena, graph->nodes[callee->id].sites, (CallSite){caller, stmt});

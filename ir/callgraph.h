@@ -24,7 +24,8 @@ CallGraph *callgraph_build(Arena *arena, const Module *module);
 
 /* Whether the module's direct calls are all the calls that the function can get. */
 static inline bool has_only_known_callers(const Function *function) {
-    return !function->is_kernel && function->symbol->linkage == LINKAGE_PRIVATE && !function->address_taken;
+    return !function->is_kernel && function->symbol->linkage == LINKAGE_PRIVATE &&
+           !function->address_taken;
 }
 
 #endif

@@ -2,7 +2,8 @@
 
 static bool is_terminator(const Stmt *stmt) {
     Opcode opcode = stmt->mnemonic->opcode;
-    return opcode == OP_BRA || opcode == OP_BRX || opcode == OP_RET || opcode == OP_EXIT || opcode == OP_TRAP;
+    return opcode == OP_BRA || opcode == OP_BRX || opcode == OP_RET || opcode == OP_EXIT ||
+           opcode == OP_TRAP;
 }
 
 /* A block starts after a terminator, and at a label that follows an instruction or the entry. */
@@ -10,7 +11,7 @@ static void split_blocks(Arena *arena, Cfg *cfg) {
     LIST(Block) blocks = {0};
     Block *block = NULL;
     bool takes_labels = false;
-    EACH_STMT(stmt, cfg->function) {
+    EACH_STMT (stmt, cfg->function) {
         if (!block || block->terminator || (stmt->kind == STMT_LABEL && !takes_labels)) {
             takes_labels = block != NULL;
             PUSH(arena, blocks, (Block){.first = stmt, .id = blocks.count, .order = UNREACHABLE});

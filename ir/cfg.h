@@ -12,7 +12,7 @@ struct Loop {
     Block *header;
     Loop *parent;
     uint32_t id;
-    uint32_t last; /* the loops inside it are those with ids in (id, last] */
+    uint32_t last;  /* the loops inside it are those with ids in (id, last] */
     uint32_t depth; /* from 1 */
     Block *latch;   /* NULL if there are several */
     Block *exiting; /* the one block with an edge out of the loop; NULL for none or several */
@@ -85,7 +85,8 @@ static inline bool dominates(const Block *a, const Block *b) {
 
 /* Whether every path to `b` has passed `a` first. */
 static inline bool stmt_dominates(const Cfg *cfg, const Stmt *a, const Stmt *b) {
-    return a->block == b->block ? a->index < b->index : dominates(block_of(cfg, a), block_of(cfg, b));
+    return a->block == b->block ? a->index < b->index
+                                : dominates(block_of(cfg, a), block_of(cfg, b));
 }
 
 static inline bool loop_contains(const Loop *loop, const Block *block) {

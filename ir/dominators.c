@@ -43,7 +43,8 @@ static void search_from(Solver *solver, const Block *start) {
     for (uint32_t v = solver->count; v != ROOT;) {
         Vertex *vertex = &solver->vertices[v];
         uint32_t count;
-        Block **out = edges(&solver->graph.cfg->blocks[vertex->node - FIRST_BLOCK], solver->graph.reversed, &count);
+        Block **out = edges(&solver->graph.cfg->blocks[vertex->node - FIRST_BLOCK],
+                            solver->graph.reversed, &count);
         if (vertex->tried == count) {
             v = vertex->parent;
             continue;

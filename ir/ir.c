@@ -35,7 +35,7 @@ void function_release_body(Function *function) {
                            .is_defined = function->is_defined,
                            .address_taken = function->address_taken,
                            .annotations = function->annotations,
- .definition = function->definition,
+                           .definition = function->definition,
                            .span = function->span,
                            .arena = function->arena,
                            .printed = function->printed,

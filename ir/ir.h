@@ -20,7 +20,7 @@ typedef struct Span {
 typedef struct Name {
     const char *text; /* NUL-terminated */
     uint32_t length, hash;
-    uint64_t tail; /* the last bytes, to compare short names in one step */
+    uint64_t tail;      /* the last bytes, to compare short names in one step */
     Mnemonic *mnemonic; /* these two once it has been used as one */
     const struct Special *special;
     /* What the name means at the parser's position. */
@@ -140,8 +140,8 @@ struct Symbol {
     LIST(InitItem) init;       /* empty unless ParseOptions.keep_initializers */
     Span attributes;           /* .attribute(...), or a .const bank */
     uint32_t position;         /* among the function's inputs or results */
-    uint32_t id;    /* dense in the module for ROLE_MODULE, and in the function for the rest */
-    uint32_t scope; /* in Function.scopes */
+    uint32_t id;        /* dense in the module for ROLE_MODULE, and in the function for the rest */
+    uint32_t scope;     /* in Function.scopes */
     Stmt *declaration;  /* NULL for a parameter */
     Function *function; /* SPACE_CODE */
     Symbol *next;       /* in the same declaration */
@@ -190,10 +190,10 @@ typedef struct SourceLocation {
 struct Stmt {
     Stmt *prev, *next;
     union {
-        const Mnemonic *mnemonic; /* STMT_INSTR */
-        Label *label;             /* STMT_LABEL, STMT_TABLE */
-        Symbol *symbol;           /* STMT_DECLARATION: the first of a list */
-        Function *function;       /* STMT_FUNCTION */
+        const Mnemonic *mnemonic;       /* STMT_INSTR */
+        Label *label;                   /* STMT_LABEL, STMT_TABLE */
+        Symbol *symbol;                 /* STMT_DECLARATION: the first of a list */
+        Function *function;             /* STMT_FUNCTION */
         const SourceLocation *location; /* STMT_LOC */
     };
     Operand *operands; /* `count` leaves, then the guard if there is one */
@@ -236,7 +236,7 @@ struct Function {
     uint32_t max_threads[3];      /* .maxntid; 0 if absent */
     uint32_t required_threads[3]; /* .reqntid */
     uint32_t min_blocks, max_registers;
-    Span span;       /* of the definition, from its linkage to its `}` */
+    Span span; /* of the definition, from its linkage to its `}` */
     Span attributes;
     Span directives; /* between the parameters and the body */
 
@@ -267,7 +267,7 @@ typedef struct Module {
     unsigned address_bits;
     bool is_debug;
     uint32_t bad_annotation; /* the offset of a `// ptxopt:` comment that was ignored, or 0 */
-    Stmt *first, *last; /* what stands outside the functions' bodies */
+    Stmt *first, *last;      /* what stands outside the functions' bodies */
     FunctionList functions;
     SymbolList symbols; /* by Symbol.id: variables and functions */
     LIST(SourceFile) files;
@@ -276,7 +276,8 @@ typedef struct Module {
     uint32_t name_count, name_capacity, mnemonic_count;
 } Module;
 
-#define EACH_STMT(stmt, function) for (Stmt * (stmt) = (function)->first; (stmt); (stmt) = (stmt)->next)
+#define EACH_STMT(stmt, function)                                                                  \
+    for (Stmt * (stmt) = (function)->first; (stmt); (stmt) = (stmt)->next)
 
 #define EACH_INSTR(stmt, function)                                                                 \
     for (Stmt * (stmt) = next_instr((function)->first); (stmt); (stmt) = next_instr((stmt)->next))

@@ -24,7 +24,8 @@ Place lines_place(const Lines *lines, uint32_t offset) {
         else
             high = middle;
     }
-    Span text = {starts[low], high < lines->starts.count ? starts[high] - 1 : (uint32_t)lines->size};
+    Span text = {starts[low],
+                 high < lines->starts.count ? starts[high] - 1 : (uint32_t)lines->size};
     if (text.end > text.begin && lines->source[text.end - 1] == '\r')
         text.end--;
     return (Place){.line = low + 1, .column = offset - text.begin + 1, .text = text};

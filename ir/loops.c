@@ -1,4 +1,5 @@
-/* Natural loops, innermost first: each walks back from its latches and adopts the loops it meets. */
+/* Natural loops, innermost first: each walks back from its latches and adopts the loops it meets.
+ */
 #include "ir/cfg.h"
 
 typedef struct Finder {
@@ -22,7 +23,8 @@ static void queue_predecessors(Finder *finder, const Block *block) {
 /* The latches are on the work list. `last` counts the inner loops until they are numbered. */
 static void collect_loop(Finder *finder, Block *header) {
     Loop *loop = NEW(finder->arena, Loop);
-    *loop = (Loop){.header = header, .id = finder->found.count,
+    *loop = (Loop){.header = header,
+                   .id = finder->found.count,
                    .latch = finder->work.count == 1 ? finder->work.items[0] : NULL};
     PUSH(finder->arena, finder->found, loop);
     finder->outermost[loop->id] = header->loop = loop;

@@ -11,23 +11,28 @@ static const struct {
     const char *name;
     Type type;
 } types[] = {
-    {"u32", {CLASS_UNSIGNED, 32}}, {"s32", {CLASS_SIGNED, 32}}, {"b32", {CLASS_BITS, 32}},
-    {"u64", {CLASS_UNSIGNED, 64}}, {"s64", {CLASS_SIGNED, 64}}, {"b64", {CLASS_BITS, 64}},
-    {"f32", {CLASS_FLOAT, 32}}, {"f64", {CLASS_FLOAT, 64}}, {"f16", {CLASS_FLOAT, 16}},
-    {"u16", {CLASS_UNSIGNED, 16}}, {"s16", {CLASS_SIGNED, 16}}, {"b16", {CLASS_BITS, 16}},
-    {"u8", {CLASS_UNSIGNED, 8}}, {"s8", {CLASS_SIGNED, 8}}, {"b8", {CLASS_BITS, 8}},
-    {"pred", {CLASS_PREDICATE, 1}}, {"b128", {CLASS_BITS, 128}},
-    {"f16x2", {CLASS_OTHER, 32}}, {"bf16", {CLASS_OTHER, 16}}, {"bf16x2", {CLASS_OTHER, 32}},
-    {"f32x2", {CLASS_OTHER, 64}}, {"tf32", {CLASS_OTHER, 32}},
-    {"u16x2", {CLASS_OTHER, 32}}, {"s16x2", {CLASS_OTHER, 32}},
-    {"e4m3", {CLASS_OTHER, 8}}, {"e5m2", {CLASS_OTHER, 8}},
-    {"e4m3x2", {CLASS_OTHER, 16}}, {"e5m2x2", {CLASS_OTHER, 16}},
-    {"e2m1", {CLASS_OTHER, 4}}, {"e2m3", {CLASS_OTHER, 6}}, {"e3m2", {CLASS_OTHER, 6}},
-    {"e2m1x2", {CLASS_OTHER, 8}}, {"e2m3x2", {CLASS_OTHER, 16}}, {"e3m2x2", {CLASS_OTHER, 16}},
-    {"ue8m0", {CLASS_OTHER, 8}}, {"ue8m0x2", {CLASS_OTHER, 16}}, {"ue4m3", {CLASS_OTHER, 8}},
-    {"u4", {CLASS_OTHER, 4}}, {"s4", {CLASS_OTHER, 4}}, {"u2", {CLASS_OTHER, 2}},
-    {"s2", {CLASS_OTHER, 2}}, {"b1", {CLASS_OTHER, 1}},
-    {"texref", {CLASS_OPAQUE, 64}}, {"samplerref", {CLASS_OPAQUE, 64}},
+    {"u32", {CLASS_UNSIGNED, 32}},   {"s32", {CLASS_SIGNED, 32}},
+    {"b32", {CLASS_BITS, 32}},       {"u64", {CLASS_UNSIGNED, 64}},
+    {"s64", {CLASS_SIGNED, 64}},     {"b64", {CLASS_BITS, 64}},
+    {"f32", {CLASS_FLOAT, 32}},      {"f64", {CLASS_FLOAT, 64}},
+    {"f16", {CLASS_FLOAT, 16}},      {"u16", {CLASS_UNSIGNED, 16}},
+    {"s16", {CLASS_SIGNED, 16}},     {"b16", {CLASS_BITS, 16}},
+    {"u8", {CLASS_UNSIGNED, 8}},     {"s8", {CLASS_SIGNED, 8}},
+    {"b8", {CLASS_BITS, 8}},         {"pred", {CLASS_PREDICATE, 1}},
+    {"b128", {CLASS_BITS, 128}},     {"f16x2", {CLASS_OTHER, 32}},
+    {"bf16", {CLASS_OTHER, 16}},     {"bf16x2", {CLASS_OTHER, 32}},
+    {"f32x2", {CLASS_OTHER, 64}},    {"tf32", {CLASS_OTHER, 32}},
+    {"u16x2", {CLASS_OTHER, 32}},    {"s16x2", {CLASS_OTHER, 32}},
+    {"e4m3", {CLASS_OTHER, 8}},      {"e5m2", {CLASS_OTHER, 8}},
+    {"e4m3x2", {CLASS_OTHER, 16}},   {"e5m2x2", {CLASS_OTHER, 16}},
+    {"e2m1", {CLASS_OTHER, 4}},      {"e2m3", {CLASS_OTHER, 6}},
+    {"e3m2", {CLASS_OTHER, 6}},      {"e2m1x2", {CLASS_OTHER, 8}},
+    {"e2m3x2", {CLASS_OTHER, 16}},   {"e3m2x2", {CLASS_OTHER, 16}},
+    {"ue8m0", {CLASS_OTHER, 8}},     {"ue8m0x2", {CLASS_OTHER, 16}},
+    {"ue4m3", {CLASS_OTHER, 8}},     {"u4", {CLASS_OTHER, 4}},
+    {"s4", {CLASS_OTHER, 4}},        {"u2", {CLASS_OTHER, 2}},
+    {"s2", {CLASS_OTHER, 2}},        {"b1", {CLASS_OTHER, 1}},
+    {"texref", {CLASS_OPAQUE, 64}},  {"samplerref", {CLASS_OPAQUE, 64}},
     {"surfref", {CLASS_OPAQUE, 64}},
 };
 
@@ -35,32 +40,53 @@ static const struct {
     const char *name;
     Space space;
 } spaces[] = {
-    {"global", SPACE_GLOBAL}, {"shared", SPACE_SHARED}, {"local", SPACE_LOCAL},
-    {"const", SPACE_CONST}, {"param", SPACE_PARAM}, {"shared::cta", SPACE_SHARED},
-    {"shared::cluster", SPACE_CLUSTER}, {"param::entry", SPACE_PARAM},
-    {"param::func", SPACE_PARAM}, {"reg", SPACE_REG}, {"tex", SPACE_TEX},
+    {"global", SPACE_GLOBAL},
+    {"shared", SPACE_SHARED},
+    {"local", SPACE_LOCAL},
+    {"const", SPACE_CONST},
+    {"param", SPACE_PARAM},
+    {"shared::cta", SPACE_SHARED},
+    {"shared::cluster", SPACE_CLUSTER},
+    {"param::entry", SPACE_PARAM},
+    {"param::func", SPACE_PARAM},
+    {"reg", SPACE_REG},
+    {"tex", SPACE_TEX},
 };
 
 static const struct {
     const char *name;
     Compare compare;
 } compares[] = {
-    {"eq", CMP_EQ}, {"ne", CMP_NE}, {"lt", CMP_LT}, {"le", CMP_LE}, {"gt", CMP_GT},
-    {"ge", CMP_GE}, {"equ", CMP_EQU}, {"neu", CMP_NEU}, {"ltu", CMP_LTU}, {"leu", CMP_LEU},
-    {"gtu", CMP_GTU}, {"geu", CMP_GEU}, {"num", CMP_NUM}, {"nan", CMP_NAN},
-    {"lo", CMP_LT}, {"ls", CMP_LE}, {"hi", CMP_GT}, {"hs", CMP_GE},
+    {"eq", CMP_EQ},   {"ne", CMP_NE},   {"lt", CMP_LT},   {"le", CMP_LE},   {"gt", CMP_GT},
+    {"ge", CMP_GE},   {"equ", CMP_EQU}, {"neu", CMP_NEU}, {"ltu", CMP_LTU}, {"leu", CMP_LEU},
+    {"gtu", CMP_GTU}, {"geu", CMP_GEU}, {"num", CMP_NUM}, {"nan", CMP_NAN}, {"lo", CMP_LT},
+    {"ls", CMP_LE},   {"hi", CMP_GT},   {"hs", CMP_GE},
 };
 
 static const struct {
     const char *names;
     uint32_t modifiers;
 } flags[] = {
-    {"nc", MOD_NC}, {"weak", MOD_WEAK}, {"volatile mmio", MOD_VOLATILE},
-    {"relaxed", MOD_RELAXED}, {"acquire", MOD_ACQUIRE}, {"release", MOD_RELEASE},
-    {"acq_rel", MOD_ACQUIRE | MOD_RELEASE}, {"cv", MOD_CACHE_OPERATOR | MOD_VOLATILE},
-    {"ca cg cs lu wb wt", MOD_CACHE_OPERATOR}, {"L1::* L2::*", MOD_CACHE_HINT},
-    {"uni", MOD_UNI}, {"to", MOD_TO}, {"lo", MOD_LO}, {"hi", MOD_HI}, {"wide", MOD_WIDE},
-    {"cc", MOD_CC}, {"sat", MOD_SAT}, {"ftz", MOD_FTZ}, {"and", MOD_AND}, {"or", MOD_OR},
+    {"nc", MOD_NC},
+    {"weak", MOD_WEAK},
+    {"volatile mmio", MOD_VOLATILE},
+    {"relaxed", MOD_RELAXED},
+    {"acquire", MOD_ACQUIRE},
+    {"release", MOD_RELEASE},
+    {"acq_rel", MOD_ACQUIRE | MOD_RELEASE},
+    {"cv", MOD_CACHE_OPERATOR | MOD_VOLATILE},
+    {"ca cg cs lu wb wt", MOD_CACHE_OPERATOR},
+    {"L1::* L2::*", MOD_CACHE_HINT},
+    {"uni", MOD_UNI},
+    {"to", MOD_TO},
+    {"lo", MOD_LO},
+    {"hi", MOD_HI},
+    {"wide", MOD_WIDE},
+    {"cc", MOD_CC},
+    {"sat", MOD_SAT},
+    {"ftz", MOD_FTZ},
+    {"and", MOD_AND},
+    {"or", MOD_OR},
     {"xor", MOD_XOR},
 };
 

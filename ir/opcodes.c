@@ -1,15 +1,24 @@
 /* Sources: the PTX ISA manual, chapter 9.7. Whatever a record leaves out is most conservative. */
 #include "ir/opcodes.h"
 
-#define EFFECTS(results_, memory_, order_, motion_) {.results = (results_), .memory = (memory_), .order = (order_), .motion = (motion_)}
+#define EFFECTS(results_, memory_, order_, motion_)                                                \
+    { .results = (results_), .memory = (memory_), .order = (order_), .motion = (motion_) }
 #define PURE EFFECTS(RESULTS_FIRST, MEMORY_NONE, ORDER_NONE, MOTION_PURE)
 #define REMOVABLE(memory) EFFECTS(RESULTS_FIRST, memory, ORDER_NONE, MOTION_REMOVABLE)
 #define KEPT(results) EFFECTS(results, MEMORY_NONE, ORDER_NONE, MOTION_KEPT)
 #define WARP(results) EFFECTS(results, MEMORY_NONE, ORDER_NONE, MOTION_CONVERGENT)
 #define BARRIER(results) EFFECTS(results, MEMORY_NONE, ORDER_BARRIER, MOTION_CONVERGENT)
 #define SHARED(results) EFFECTS(results, MEMORY_WRITES_SHARED, ORDER_BARRIER, MOTION_CONVERGENT)
-#define LOAD {.results = RESULTS_FIRST, .memory = MEMORY_READS, .address = 1, .order = ORDER_NONE, .motion = MOTION_REMOVABLE}
-#define ACCESS(results_, memory_, address_) {.results = (results_), .memory = (memory_), .address = (address_), .order = ORDER_NONE, .motion = MOTION_KEPT}
+#define LOAD                                                                                       \
+    {                                                                                              \
+        .results = RESULTS_FIRST, .memory = MEMORY_READS, .address = 1, .order = ORDER_NONE,       \
+        .motion = MOTION_REMOVABLE                                                                 \
+    }
+#define ACCESS(results_, memory_, address_)                                                        \
+    {                                                                                              \
+        .results = (results_), .memory = (memory_), .address = (address_), .order = ORDER_NONE,    \
+        .motion = MOTION_KEPT                                                                      \
+    }
 
 #define ROUNDING "rn rz rm rp "
 #define SCOPES "cta cluster gpu sys "
@@ -74,10 +83,16 @@ const OpcodeRecord opcode_table[] = {
 
     /* Comparison and selection */
     {.form = "set", .effects = PURE, .modifiers = "and or xor ftz", .compares = true},
-    {.form = "setp", .opcode = OP_SETP, .effects = PURE, .modifiers = "and or xor ftz", .compares = true},
+    {.form = "setp",
+     .opcode = OP_SETP,
+     .effects = PURE,
+     .modifiers = "and or xor ftz",
+     .compares = true},
     {.form = "selp", .opcode = OP_SELP, .effects = PURE},
     {.form = "slct", .effects = PURE, .modifiers = "ftz"},
-    {.form = "testp", .effects = PURE, .modifiers = "finite infinite number notanumber normal subnormal"},
+    {.form = "testp",
+     .effects = PURE,
+     .modifiers = "finite infinite number notanumber normal subnormal"},
 
     /* Moves, conversions and addresses */
     {.form = "mov", .opcode = OP_MOV, .effects = PURE},
@@ -85,11 +100,31 @@ const OpcodeRecord opcode_table[] = {
     {.form = "istypep", .effects = PURE},
     {.form = "mapa", .effects = PURE},
     {.form = "getctarank", .effects = PURE},
-    {.form = "cvt", .opcode = OP_CVT, .effects = PURE, .modifiers = ROUNDING "rna rs rni rzi rmi rpi ftz sat relu satfinite pack"},
-    {.form = "cvta.param", .opcode = OP_CVTA, .effects = PURE, .modifiers = "to", .since = 707, .since_sm = 70},
-    {.form = "cvta.const", .opcode = OP_CVTA, .effects = PURE, .modifiers = "to", .since = 301, .since_sm = 20},
-    {.form = "cvta", .opcode = OP_CVTA, .effects = PURE, .modifiers = "to", .since = 200, .since_sm = 20},
-    {.form = "createpolicy", .effects = REMOVABLE(MEMORY_NONE), .modifiers = "fractional range cvt L2 L2::*"},
+    {.form = "cvt",
+     .opcode = OP_CVT,
+     .effects = PURE,
+     .modifiers = ROUNDING "rna rs rni rzi rmi rpi ftz sat relu satfinite pack"},
+    {.form = "cvta.param",
+     .opcode = OP_CVTA,
+     .effects = PURE,
+     .modifiers = "to",
+     .since = 707,
+     .since_sm = 70},
+    {.form = "cvta.const",
+     .opcode = OP_CVTA,
+     .effects = PURE,
+     .modifiers = "to",
+     .since = 301,
+     .since_sm = 20},
+    {.form = "cvta",
+     .opcode = OP_CVTA,
+     .effects = PURE,
+     .modifiers = "to",
+     .since = 200,
+     .since_sm = 20},
+    {.form = "createpolicy",
+     .effects = REMOVABLE(MEMORY_NONE),
+     .modifiers = "fractional range cvt L2 L2::*"},
     {.form = "alloca", .opcode = OP_ALLOCA, .effects = KEPT(RESULTS_FIRST)},
     {.form = "stacksave", .effects = KEPT(RESULTS_FIRST)},
     {.form = "stackrestore", .effects = KEPT(RESULTS_NONE)},
@@ -120,22 +155,41 @@ const OpcodeRecord opcode_table[] = {
     {.form = "vmax4", .effects = PURE, .modifiers = "sat add"},
 
     /* Loads, stores and atomics. mnemonic_decode adds what .volatile and the orderings imply. */
-    {.form = "ld.nc", .opcode = OP_LD, .effects = LOAD, .modifiers = "ca cg cs L1::* L2::*", .since = 301, .since_sm = 32},
-    {.form = "ld", .opcode = OP_LD, .effects = LOAD, .modifiers = SCOPES "weak volatile mmio relaxed acquire ca cg cs lu cv L1::* L2::*"},
+    {.form = "ld.nc",
+     .opcode = OP_LD,
+     .effects = LOAD,
+     .modifiers = "ca cg cs L1::* L2::*",
+     .since = 301,
+     .since_sm = 32},
+    {.form = "ld",
+     .opcode = OP_LD,
+     .effects = LOAD,
+     .modifiers = SCOPES "weak volatile mmio relaxed acquire ca cg cs lu cv L1::* L2::*"},
     {.form = "ldu", .effects = LOAD},
     {.form = "st.async", .opcode = OP_ST},
     {.form = "red.async", .opcode = OP_RED},
     {.form = "st.bulk", .opcode = OP_ST, .effects = SHARED(RESULTS_NONE), .modifiers = "weak"},
-    {.form = "st", .opcode = OP_ST, .effects = ACCESS(RESULTS_NONE, MEMORY_WRITES, 0), .modifiers = SCOPES "weak volatile mmio relaxed release wb cg cs wt L1::* L2::*"},
-    {.form = "atom", .opcode = OP_ATOM, .effects = ACCESS(RESULTS_FIRST, MEMORY_UPDATES, 1), .modifiers = SCOPES REDUCTIONS "cas exch relaxed acquire release acq_rel noftz L2::*"},
-    {.form = "red", .opcode = OP_RED, .effects = ACCESS(RESULTS_NONE, MEMORY_UPDATES, 0), .modifiers = SCOPES REDUCTIONS "relaxed release noftz L2::*"},
+    {.form = "st",
+     .opcode = OP_ST,
+     .effects = ACCESS(RESULTS_NONE, MEMORY_WRITES, 0),
+     .modifiers = SCOPES "weak volatile mmio relaxed release wb cg cs wt L1::* L2::*"},
+    {.form = "atom",
+     .opcode = OP_ATOM,
+     .effects = ACCESS(RESULTS_FIRST, MEMORY_UPDATES, 1),
+     .modifiers = SCOPES REDUCTIONS "cas exch relaxed acquire release acq_rel noftz L2::*"},
+    {.form = "red",
+     .opcode = OP_RED,
+     .effects = ACCESS(RESULTS_NONE, MEMORY_UPDATES, 0),
+     .modifiers = SCOPES REDUCTIONS "relaxed release noftz L2::*"},
     {.form = "prefetch", .effects = KEPT(RESULTS_NONE), .modifiers = "L1 L2 L2::* tensormap"},
     {.form = "prefetchu", .effects = KEPT(RESULTS_NONE), .modifiers = "L1"},
     {.form = "applypriority", .effects = KEPT(RESULTS_NONE), .modifiers = "L2::*"},
     {.form = "cp.async.mbarrier", .effects = SHARED(RESULTS_NONE), .modifiers = "arrive noinc"},
     {.form = "cp.async.bulk", .effects = {.results = RESULTS_NONE}, .modifiers = "*"},
     {.form = "cp.reduce", .effects = {.results = RESULTS_NONE}, .modifiers = "*"},
-    {.form = "cp.async", .effects = SHARED(RESULTS_NONE), .modifiers = "ca cg L2::* commit_group wait_group wait_all"},
+    {.form = "cp.async",
+     .effects = SHARED(RESULTS_NONE),
+     .modifiers = "ca cg L2::* commit_group wait_group wait_all"},
     {.form = "discard", .effects = {.results = RESULTS_NONE}, .modifiers = "*"},
     {.form = "tensormap", .effects = {.results = RESULTS_NONE}, .modifiers = "*"},
     {.form = "sust", .effects = {.results = RESULTS_NONE}, .modifiers = "*"},
@@ -146,11 +200,22 @@ const OpcodeRecord opcode_table[] = {
     {.form = "clusterlaunchcontrol"},
 
     /* Textures and surfaces */
-    {.form = "tex", .effects = REMOVABLE(MEMORY_READS_ANY), .modifiers = GEOMETRIES "cube acube 2dms a2dms base level grad"},
-    {.form = "tld4", .effects = REMOVABLE(MEMORY_READS_ANY), .modifiers = "r g b a 2d a2d cube acube"},
-    {.form = "suld", .effects = REMOVABLE(MEMORY_READS_ANY), .modifiers = GEOMETRIES "b ca cg cs trap clamp zero"},
-    {.form = "txq", .effects = REMOVABLE(MEMORY_READS_ANY), .modifiers = "level width height depth channel_* normalized_coords array_size num_* filter_mode addr_mode_*"},
-    {.form = "suq", .effects = REMOVABLE(MEMORY_READS_ANY), .modifiers = "width height depth channel_* array_size memory_layout"},
+    {.form = "tex",
+     .effects = REMOVABLE(MEMORY_READS_ANY),
+     .modifiers = GEOMETRIES "cube acube 2dms a2dms base level grad"},
+    {.form = "tld4",
+     .effects = REMOVABLE(MEMORY_READS_ANY),
+     .modifiers = "r g b a 2d a2d cube acube"},
+    {.form = "suld",
+     .effects = REMOVABLE(MEMORY_READS_ANY),
+     .modifiers = GEOMETRIES "b ca cg cs trap clamp zero"},
+    {.form = "txq",
+     .effects = REMOVABLE(MEMORY_READS_ANY),
+     .modifiers = "level width height depth channel_* normalized_coords array_size num_* "
+                  "filter_mode addr_mode_*"},
+    {.form = "suq",
+     .effects = REMOVABLE(MEMORY_READS_ANY),
+     .modifiers = "width height depth channel_* array_size memory_layout"},
 
     /* Control. What a call does to memory is up to its callee. */
     {.form = "bra", .opcode = OP_BRA, .effects = KEPT(RESULTS_NONE), .modifiers = "uni"},
@@ -162,31 +227,55 @@ const OpcodeRecord opcode_table[] = {
     {.form = "brkpt", .effects = {.results = RESULTS_NONE}},
     {.form = "nanosleep", .effects = {.results = RESULTS_NONE, .memory = MEMORY_NONE}},
     {.form = "pmevent", .effects = BARRIER(RESULTS_NONE), .modifiers = "mask"},
-    {.form = "griddepcontrol.launch_dependents", .effects = {.results = RESULTS_NONE, .memory = MEMORY_NONE}},
+    {.form = "griddepcontrol.launch_dependents",
+     .effects = {.results = RESULTS_NONE, .memory = MEMORY_NONE}},
     {.form = "griddepcontrol.wait", .effects = {.results = RESULTS_NONE, .memory = MEMORY_NONE}},
     {.form = "setmaxnreg", .effects = WARP(RESULTS_NONE), .modifiers = "inc dec sync aligned"},
 
     /* Barriers and warp-wide operations */
     {.form = "bar.red", .effects = BARRIER(RESULTS_FIRST), .modifiers = "cta popc and or"},
-    {.form = "barrier.red", .effects = BARRIER(RESULTS_FIRST), .modifiers = "cta popc and or aligned"},
+    {.form = "barrier.red",
+     .effects = BARRIER(RESULTS_FIRST),
+     .modifiers = "cta popc and or aligned"},
     {.form = "bar", .effects = BARRIER(RESULTS_NONE), .modifiers = "cta warp sync arrive"},
-    {.form = "barrier", .effects = BARRIER(RESULTS_NONE), .modifiers = "cta cluster sync arrive wait aligned release acquire relaxed"},
-    {.form = "mbarrier", .effects = SHARED(RESULTS_ANY), .modifiers = "init inval expect_tx complete_tx arrive arrive_drop noComplete test_wait try_wait parity pending_count release acquire relaxed cta cluster"},
+    {.form = "barrier",
+     .effects = BARRIER(RESULTS_NONE),
+     .modifiers = "cta cluster sync arrive wait aligned release acquire relaxed"},
+    {.form = "mbarrier",
+     .effects = SHARED(RESULTS_ANY),
+     .modifiers = "init inval expect_tx complete_tx arrive arrive_drop noComplete test_wait "
+                  "try_wait parity pending_count release acquire relaxed cta cluster"},
     {.form = "shfl", .effects = WARP(RESULTS_FIRST), .modifiers = "sync up down bfly idx"},
     {.form = "vote", .effects = WARP(RESULTS_FIRST), .modifiers = "sync all any uni ballot"},
     {.form = "match", .effects = WARP(RESULTS_FIRST), .modifiers = "sync all any"},
-    {.form = "redux", .effects = WARP(RESULTS_FIRST), .modifiers = "sync add min max and or xor abs NaN"},
+    {.form = "redux",
+     .effects = WARP(RESULTS_FIRST),
+     .modifiers = "sync add min max and or xor abs NaN"},
     {.form = "elect", .effects = WARP(RESULTS_FIRST), .modifiers = "sync"},
     {.form = "activemask", .effects = WARP(RESULTS_FIRST)},
 
     /* Matrices */
-    {.form = "mma", .effects = WARP(RESULTS_FIRST), .modifiers = "sync aligned row col m8n* m16n* satfinite xor and popc sp sp::* rn rz rm rp kind::* block_scale scale_vec::*"},
+    {.form = "mma",
+     .effects = WARP(RESULTS_FIRST),
+     .modifiers = "sync aligned row col m8n* m16n* satfinite xor and popc sp sp::* rn rz rm rp "
+                  "kind::* block_scale scale_vec::*"},
     {.form = "movmatrix", .effects = WARP(RESULTS_FIRST), .modifiers = "sync aligned m8n8 trans"},
-    {.form = "ldmatrix", .effects = {.results = RESULTS_FIRST, .memory = MEMORY_READS, .address = 1, .order = ORDER_NONE}, .modifiers = "sync aligned m8n* m16n* x1 x2 x4 trans"},
-    {.form = "stmatrix", .effects = SHARED(RESULTS_NONE), .modifiers = "sync aligned m8n* m16n* x1 x2 x4 trans"},
-    {.form = "wmma.load", .effects = {.results = RESULTS_FIRST, .memory = MEMORY_READS_ANY, .order = ORDER_NONE}, .modifiers = WMMA "a b c"},
-    {.form = "wmma.store", .effects = {.results = RESULTS_NONE, .memory = MEMORY_WRITES, .order = ORDER_BARRIER}, .modifiers = WMMA "d"},
-    {.form = "wmma.mma", .effects = WARP(RESULTS_FIRST), .modifiers = WMMA "satfinite xor and popc rn rz rm rp"},
+    {.form = "ldmatrix",
+     .effects =
+         {.results = RESULTS_FIRST, .memory = MEMORY_READS, .address = 1, .order = ORDER_NONE},
+     .modifiers = "sync aligned m8n* m16n* x1 x2 x4 trans"},
+    {.form = "stmatrix",
+     .effects = SHARED(RESULTS_NONE),
+     .modifiers = "sync aligned m8n* m16n* x1 x2 x4 trans"},
+    {.form = "wmma.load",
+     .effects = {.results = RESULTS_FIRST, .memory = MEMORY_READS_ANY, .order = ORDER_NONE},
+     .modifiers = WMMA "a b c"},
+    {.form = "wmma.store",
+     .effects = {.results = RESULTS_NONE, .memory = MEMORY_WRITES, .order = ORDER_BARRIER},
+     .modifiers = WMMA "d"},
+    {.form = "wmma.mma",
+     .effects = WARP(RESULTS_FIRST),
+     .modifiers = WMMA "satfinite xor and popc rn rz rm rp"},
     {.form = "wgmma", .effects = SHARED(RESULTS_LATE), .modifiers = "*"},
     {.form = "tcgen05", .effects = SHARED(RESULTS_LATE), .modifiers = "*"},
 

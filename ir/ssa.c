@@ -65,10 +65,10 @@ static void note_write(Builder *builder, const Register *reg, const Block *block
 
 static void survey_statement(Builder *builder, const Stmt *stmt, const Block *block) {
     unsigned reads = stmt->guarded ? IS_READ | IS_WRITTEN : IS_READ;
-    EACH_OPERAND(operand, stmt)
+    EACH_OPERAND (operand, stmt)
         if (operand->flags & reads)
             note_read(builder, operand->reg, block);
-    EACH_OPERAND(operand, stmt)
+    EACH_OPERAND (operand, stmt)
         if (operand->flags & IS_WRITTEN) {
             note_write(builder, operand->reg, block);
             builder->most_values += 1 + stmt->guarded;
@@ -78,12 +78,13 @@ static void survey_statement(Builder *builder, const Stmt *stmt, const Block *bl
 static void survey(Builder *builder) {
     const Cfg *cfg = builder->cfg;
     for (uint32_t i = 0; i < cfg->reachable; i++)
-        EACH_IN_BLOCK(stmt, cfg->preorder[i])
+        EACH_IN_BLOCK (stmt, cfg->preorder[i])
             survey_statement(builder, stmt, cfg->preorder[i]);
     for (uint32_t i = 0; i < cfg->function->results.count; i++) {
         const Register *reg = cfg->function->results.items[i]->reg;
         if (reg)
-            builder->facts[reg->id].crosses_blocks = builder->facts[reg->id].read_undominated = true;
+            builder->facts[reg->id].crosses_blocks = builder->facts[reg->id].read_undominated =
+                true;
     }
 }
 
@@ -111,7 +112,8 @@ static void place_phis(Builder *builder) {
     for (uint32_t reg = 0; reg < builder->ssa->register_count && builder->work_left > 0; reg++) {
         RegisterFacts *facts = &builder->facts[reg];
         builder->most_values += facts->read_undominated || facts->def_blocks;
-        if (!facts->last_block || !facts->crosses_blocks || !(facts->read_undominated || facts->def_blocks))
+        if (!facts->last_block || !facts->crosses_blocks ||
+            !(facts->read_undominated || facts->def_blocks))
             continue;
         prepend(builder, &facts->def_blocks, facts->last_block - 1);
         while (facts->def_blocks) {
@@ -144,7 +146,8 @@ static void prepare_edges(Builder *builder) {
         builder->first_edge[block->id] = positions.count;
         for (uint32_t s = 0; s < block->succ_count; s++)
             PUSH(&builder->scratch, positions, seen[block->succs[s]->id]++);
-        for (uint32_t at = builder->phi_registers[block->id]; at; at = builder->links.items[at].next)
+        for (uint32_t at = builder->phi_registers[block->id]; at;
+             at = builder->links.items[at].next)
             builder->phi_inputs[at] = NEW_ARRAY(builder->arena, ValueId, block->pred_count);
     }
     builder->edge_position = positions.items;
@@ -198,12 +201,12 @@ static void add_use(Builder *builder, ValueId value, Use use) {
 }
 
 static void name_statement(Builder *builder, Stmt *stmt) {
-    EACH_OPERAND(operand, stmt)
+    EACH_OPERAND (operand, stmt)
         if (operand->flags & IS_READ) {
             operand->value = current_value(builder, operand->reg);
             add_use(builder, operand->value, (Use){.stmt = stmt, .operand = operand});
         }
-    EACH_OPERAND(operand, stmt)
+    EACH_OPERAND (operand, stmt)
         if (operand->flags & IS_WRITTEN)
             name_write(builder, stmt, operand);
 }
@@ -212,19 +215,24 @@ static void name_block(Builder *builder, const Block *block) {
     const Function *function = builder->cfg->function;
     for (uint32_t at = builder->phi_registers[block->id]; at; at = builder->links.items[at].next) {
         Value phi = {.reg = function->registers.items[builder->links.items[at].item],
-                     .inputs = builder->phi_inputs[at], .input_count = block->pred_count,
-                     .block = block->id, .kind = VALUE_PHI};
+                     .inputs = builder->phi_inputs[at],
+                     .input_count = block->pred_count,
+                     .block = block->id,
+                     .kind = VALUE_PHI};
         set_current(builder, phi.reg, add_value(builder, phi));
     }
-    EACH_IN_BLOCK(stmt, block)
+    EACH_IN_BLOCK (stmt, block)
         name_statement(builder, stmt);
     for (uint32_t i = 0; block->leaves && i < function->results.count; i++)
         if (function->results.items[i]->reg)
-            add_use(builder, current_value(builder, function->results.items[i]->reg), (Use){.stmt = block->last});
+            add_use(builder, current_value(builder, function->results.items[i]->reg),
+                    (Use){.stmt = block->last});
     for (uint32_t s = 0; s < block->succ_count; s++) {
         uint32_t position = builder->edge_position[builder->first_edge[block->id] + s];
-        for (uint32_t at = builder->phi_registers[block->succs[s]->id]; at; at = builder->links.items[at].next)
-            builder->phi_inputs[at][position] = current_value(builder, function->registers.items[builder->links.items[at].item]);
+        for (uint32_t at = builder->phi_registers[block->succs[s]->id]; at;
+             at = builder->links.items[at].next)
+            builder->phi_inputs[at][position] =
+                current_value(builder, function->registers.items[builder->links.items[at].item]);
     }
 }
 
@@ -281,18 +289,23 @@ static void gather_uses(Builder *builder) {
 static void forget_unreachable_values(const Cfg *cfg) {
     for (uint32_t id = 0; id < cfg->count; id++)
         if (!is_reachable(&cfg->blocks[id]))
-            EACH_IN_BLOCK(stmt, &cfg->blocks[id])
-                EACH_OPERAND(operand, stmt)
+            EACH_IN_BLOCK (stmt, &cfg->blocks[id])
+                EACH_OPERAND (operand, stmt)
                     operand->value = 0;
 }
 
 Ssa *ssa_build(Arena *arena, const Cfg *cfg) {
     uint32_t registers = cfg->function->registers.count;
     Ssa *ssa = NEW(arena, Ssa);
-    *ssa = (Ssa){.cfg = cfg, .register_count = registers,
+    *ssa = (Ssa){.cfg = cfg,
+                 .register_count = registers,
                  .first_phi = NEW_ARRAY(arena, ValueId, cfg->count),
                  .def_count = NEW_ARRAY(arena, uint32_t, registers)};
-    Builder builder = {.arena = arena, .scratch = {.heap = arena->heap}, .cfg = cfg, .ssa = ssa, .most_values = 1,
+    Builder builder = {.arena = arena,
+                       .scratch = {.heap = arena->heap},
+                       .cfg = cfg,
+                       .ssa = ssa,
+                       .most_values = 1,
                        .work_left = LEAST_WORK + (int64_t)WORK_PER_STATEMENT * cfg->stmt_count};
     builder.facts = NEW_ARRAY(&builder.scratch, RegisterFacts, registers);
     builder.phi_registers = NEW_ARRAY(&builder.scratch, uint32_t, cfg->count);

@@ -15,10 +15,12 @@ static const char *check_symbol(const Function *function, const Stmt *stmt, cons
     return NULL;
 }
 
-static const char *check_operand(const Function *function, const Stmt *stmt, const Operand *operand) {
+static const char *check_operand(const Function *function, const Stmt *stmt,
+                                 const Operand *operand) {
     switch (operand->kind) {
     case OPERAND_REGISTER:
-        if (operand->reg->id >= function->registers.count || function->registers.items[operand->reg->id] != operand->reg)
+        if (operand->reg->id >= function->registers.count ||
+            function->registers.items[operand->reg->id] != operand->reg)
             return "a register belongs to another function";
         if (!(operand->flags & (IS_READ | IS_WRITTEN)))
             return "a register is neither read nor written";
@@ -28,9 +30,12 @@ static const char *check_operand(const Function *function, const Stmt *stmt, con
     case OPERAND_LABEL:
         if (operand->label->stmt->kind == STMT_REMOVED)
             return "a label was removed but is still used";
-        return scope_encloses(function, operand->label->scope, stmt->scope) ? NULL : "a label is not visible in its scope";
+        return scope_encloses(function, operand->label->scope, stmt->scope)
+                   ? NULL
+                   : "a label is not visible in its scope";
     default:
-        return operand->flags & (IS_READ | IS_WRITTEN) ? "only a register is read or written" : NULL;
+        return operand->flags & (IS_READ | IS_WRITTEN) ? "only a register is read or written"
+                                                       : NULL;
     }
 }
 
@@ -43,7 +48,7 @@ static bool is_defined_before(const Ssa *ssa, ValueId id, const Block *block, co
 
 /* `latest` holds each register's value as written earlier in this block, or an older one. */
 static const char *check_values(const Ssa *ssa, const Stmt *stmt, ValueId *latest) {
-    EACH_OPERAND(operand, stmt) {
+    EACH_OPERAND (operand, stmt) {
         if (!(operand->flags & IS_READ))
             continue;
         ValueId id = value_read(ssa, operand);
@@ -55,7 +60,7 @@ static const char *check_values(const Ssa *ssa, const Stmt *stmt, ValueId *lates
         if (local && ssa->values[local].block == stmt->block && local != id)
             return "an operand reads a value that was overwritten";
     }
-    EACH_OPERAND(operand, stmt) {
+    EACH_OPERAND (operand, stmt) {
         if (!(operand->flags & IS_WRITTEN))
             continue;
         if (!operand->value || ssa->values[operand->value].def != stmt)
@@ -73,11 +78,13 @@ static const char *check_value(const Ssa *ssa, ValueId id) {
     for (uint32_t i = 0; i < value->input_count; i++) {
         if (ssa->values[value->inputs[i]].reg != value->reg)
             return "a merge mixes registers";
-        if (value->kind == VALUE_PHI && !is_defined_before(ssa, value->inputs[i], block->preds[i], NULL))
+        if (value->kind == VALUE_PHI &&
+            !is_defined_before(ssa, value->inputs[i], block->preds[i], NULL))
             return "a phi's input does not dominate its edge";
     }
-    EACH_USE(use, ssa, id)
-        if (use->stmt ? use->operand && value_read(ssa, use->operand) != id : !is_merge(&ssa->values[use->merge]))
+    EACH_USE (use, ssa, id)
+        if (use->stmt ? use->operand && value_read(ssa, use->operand) != id
+                      : !is_merge(&ssa->values[use->merge]))
             return "a use does not read its value";
     return NULL;
 }

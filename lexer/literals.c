@@ -13,7 +13,7 @@ bool read_integer(const unsigned char *digit, const unsigned char *end, unsigned
     bool overflow = false;
     uint64_t sum = 0;
     for (; digit < end && *digit != 'U'; digit++) {
-        unsigned next = *digit <= '9' ? *digit - '0' : (*digit | 0x20U) - 'a' + 10;
+        unsigned next = *digit <= '9' ? (unsigned)(*digit - '0') : (*digit | 0x20U) - 'a' + 10;
         overflow |= __builtin_mul_overflow(sum, base, &sum);
         overflow |= __builtin_add_overflow(sum, next, &sum);
     }

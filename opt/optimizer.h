@@ -14,7 +14,7 @@ typedef struct PassInfo {
 } PassInfo;
 
 /* In the order of the default pipeline. */
-enum { PASS_COUNT = 11 };
+enum { PASS_COUNT = 1 };
 extern const PassInfo *const pass_table[PASS_COUNT];
 
 typedef struct Settings {

@@ -51,12 +51,18 @@ static bool is_comparison(int op) {
 
 static Constant compare(int op, bool less, bool equal, bool greater) {
     switch (op) {
-    case '<': return truth(less);
-    case '>': return truth(greater);
-    case TOKEN_LE: return truth(less || equal);
-    case TOKEN_GE: return truth(greater || equal);
-    case TOKEN_EQ: return truth(equal);
-    default: return truth(!equal);
+    case '<':
+        return truth(less);
+    case '>':
+        return truth(greater);
+    case TOKEN_LE:
+        return truth(less || equal);
+    case TOKEN_GE:
+        return truth(greater || equal);
+    case TOKEN_EQ:
+        return truth(equal);
+    default:
+        return truth(!equal);
     }
 }
 
@@ -64,25 +70,39 @@ static Constant float_binary(Parser *parser, int op, double a, double b) {
     if (is_comparison(op))
         return compare(op, (a < b), a == b, (a > b));
     switch (op) {
-    case '+': return from_double(a + b);
-    case '-': return from_double(a - b);
-    case '*': return from_double(a * b);
-    case '/': return from_double(a / b);
-    default: fail(parser, parser->previous_end, "this operator needs integers, not floats");
+    case '+':
+        return from_double(a + b);
+    case '-':
+        return from_double(a - b);
+    case '*':
+        return from_double(a * b);
+    case '/':
+        return from_double(a / b);
+    default:
+        fail(parser, parser->previous_end, "this operator needs integers, not floats");
     }
 }
 
 static uint64_t arithmetic(int op, uint64_t a, uint64_t b, bool is_unsigned) {
     switch (op) {
-    case '+': return a + b;
-    case '-': return a - b;
-    case '*': return a * b;
-    case '&': return a & b;
-    case '|': return a | b;
-    case '^': return a ^ b;
-    case '%': return a % b;
-    case TOKEN_SHL: return a << (b & 63);
-    case TOKEN_SHR: return is_unsigned ? a >> (b & 63) : (uint64_t)((int64_t)a >> (b & 63));
+    case '+':
+        return a + b;
+    case '-':
+        return a - b;
+    case '*':
+        return a * b;
+    case '&':
+        return a & b;
+    case '|':
+        return a | b;
+    case '^':
+        return a ^ b;
+    case '%':
+        return a % b;
+    case TOKEN_SHL:
+        return a << (b & 63);
+    case TOKEN_SHR:
+        return is_unsigned ? a >> (b & 63) : (uint64_t)((int64_t)a >> (b & 63));
     default:
         if (is_unsigned)
             return a / b;

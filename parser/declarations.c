@@ -34,7 +34,8 @@ void add_qualifier(Parser *parser, Token word) {
     Symbol *pattern = &parser->pattern;
     word.span.begin++;
     const Name *name = intern_token(parser, word);
-    if (strcmp(name->text, "v2") == 0 || strcmp(name->text, "v4") == 0 || strcmp(name->text, "v8") == 0) {
+    if (strcmp(name->text, "v2") == 0 || strcmp(name->text, "v4") == 0 ||
+        strcmp(name->text, "v8") == 0) {
         pattern->vector = (uint8_t)(name->text[1] - '0');
         return;
     }
@@ -80,7 +81,8 @@ static void compute_size(Parser *parser, Symbol *symbol, Span at) {
     symbol->size = element_size(symbol);
     for (uint32_t i = 0; i < symbol->dimensions.count; i++) {
         uint64_t count = symbol->dimensions.items[i];
-        if (__builtin_mul_overflow(symbol->size, count ? count : parser->init_count, &symbol->size) ||
+        if (__builtin_mul_overflow(symbol->size, count ? count : parser->init_count,
+                                   &symbol->size) ||
             symbol->size > MAX_VARIABLE_SIZE)
             fail_about(parser, at, "'%s' is larger than the limit of 2^48 bytes");
     }
@@ -89,8 +91,11 @@ static void compute_size(Parser *parser, Symbol *symbol, Span at) {
 /* An .extern declaration and its definition are one variable. */
 static Symbol *earlier_declaration(const Symbol *symbol) {
     Symbol *earlier = symbol->is_range ? symbol->name->range : symbol->name->symbol;
-    bool same = earlier && earlier != symbol && symbol->role == ROLE_MODULE && earlier->space == symbol->space;
-    return same && (earlier->linkage != LINKAGE_PRIVATE || symbol->linkage != LINKAGE_PRIVATE) ? earlier : NULL;
+    bool same = earlier && earlier != symbol && symbol->role == ROLE_MODULE &&
+                earlier->space == symbol->space;
+    return same && (earlier->linkage != LINKAGE_PRIVATE || symbol->linkage != LINKAGE_PRIVATE)
+               ? earlier
+               : NULL;
 }
 
 void end_declarator(Parser *parser, Token name) {
@@ -125,7 +130,8 @@ InitItem *address_initializer(Parser *parser, const Token *generic, Token name, 
         fail_about(parser, generic->span, "expected 'generic', not '%s'");
     InitItem *item = &parser->address;
     *item = (InitItem){.generic = generic != NULL, .value = {.number = offset}};
-    if (!resolve_name(parser, token_text(parser, name.span), name.span.end - name.span.begin, &item->value)) {
+    if (!resolve_name(parser, token_text(parser, name.span), name.span.end - name.span.begin,
+                      &item->value)) {
         /* Old jump tables list labels, which must then stay where they are. */
         if (!parser->function)
             fail_about(parser, name.span, "'%s' is not declared");
@@ -159,7 +165,8 @@ void end_initializer(Parser *parser, Token name) {
 
 /* One Symbol cannot print two declarations, so those that repeat a name keep their text. */
 void end_declaration(Parser *parser, uint32_t begin, uint32_t end) {
-    Stmt *stmt = add_stmt(parser, parser->redeclares ? STMT_DIRECTIVE : STMT_DECLARATION, begin, end);
+    Stmt *stmt =
+        add_stmt(parser, parser->redeclares ? STMT_DIRECTIVE : STMT_DECLARATION, begin, end);
     stmt->symbol = parser->first_declared;
     for (Symbol *symbol = stmt->symbol; symbol; symbol = symbol->next)
         symbol->declaration = stmt;

@@ -12,20 +12,28 @@ static const char utf16[] = "the input is UTF-16; save it as ASCII or UTF-8";
 static const char fatbin[] = "the input is a fatbin; extract its PTX with 'cuobjdump -xptx all'";
 static const char llvm[] = "the input is LLVM IR, not PTX; compile it with 'llc -march=nvptx64'";
 static const char cuda[] = "the input is CUDA or C++ source, not PTX; compile it with 'nvcc -ptx'";
-static const char listing[] = "the input is a cuobjdump listing; 'cuobjdump -xptx all' writes each PTX module to a file of its own";
-static const char archive[] = "the input is a static library; extract its PTX with 'cuobjdump -xptx all'";
+static const char listing[] = "the input is a cuobjdump listing; 'cuobjdump -xptx all' writes each "
+                              "PTX module to a file of its own";
+static const char archive[] =
+    "the input is a static library; extract its PTX with 'cuobjdump -xptx all'";
 
 static const Sign magic_numbers[] = {
-    {"\177ELF", "the input is a cubin or another ELF file, not PTX; 'cuobjdump -xptx all' extracts any PTX that it holds"},
-    {"\x50\xed\x55\xba", fatbin}, {"\xb1\x43\x62\x46", fatbin}, {"\xff\xfe", utf16}, {"\xfe\xff", utf16},
-    {"BC\xc0\xde", llvm}, {"\xde\xc0\x17\x0b", llvm}, {"!<arch>\n", archive},
+    {"\177ELF", "the input is a cubin or another ELF file, not PTX; 'cuobjdump -xptx all' extracts "
+                "any PTX that it holds"},
+    {"\x50\xed\x55\xba", fatbin},
+    {"\xb1\x43\x62\x46", fatbin},
+    {"\xff\xfe", utf16},
+    {"\xfe\xff", utf16},
+    {"BC\xc0\xde", llvm},
+    {"\xde\xc0\x17\x0b", llvm},
+    {"!<arch>\n", archive},
     {"\x1f\x8b", "the input is compressed with gzip; unpack it first"},
 };
 
 static const Sign phrases[] = {
     {"Fatbin ptx code", listing}, {"Fatbin elf code", listing}, {"code for sm_", listing},
-    {"; ModuleID", llvm}, {"target triple", llvm}, {"target datalayout", llvm}, {"\ndefine ", llvm},
-    {"__global__", cuda}, {"__device__", cuda},
+    {"; ModuleID", llvm},         {"target triple", llvm},      {"target datalayout", llvm},
+    {"\ndefine ", llvm},          {"__global__", cuda},         {"__device__", cuda},
 };
 
 const char *explain_binary(const char *bytes, size_t size) {

@@ -118,7 +118,8 @@ void end_body(Parser *parser, Token brace) {
     function->annotations |= parser->lexer.annotations;
     parser->function = NULL;
     parser->arena = &parser->module->arena;
-    function->definition = add_stmt(parser, STMT_FUNCTION, function->span.begin, function->span.end);
+    function->definition =
+        add_stmt(parser, STMT_FUNCTION, function->span.begin, function->span.end);
     function->definition->function = function;
     if (parser->options->on_function)
         parser->options->on_function(parser->module, function, parser->options->context);

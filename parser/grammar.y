@@ -42,15 +42,40 @@ static void ptx_error(Parser *parser, const char *message) {
 }
 }
 
+/* Numbered as TokenKind is. */
 %token BAD 258
-%token <token> NAME "a name" DOTTED_NAME "a name with modifiers" WORD "a modifier"
-%token <token> INTEGER "an integer" UNSIGNED "an unsigned integer" F32 "a 0f literal"
-%token <token> F64 "a decimal number" STRING "a string" SPACE "a state space" LINKAGE "a linkage"
-%token <token> VERSION ".version" TARGET ".target" ADDRESS_SIZE ".address_size" FILE ".file"
-%token <token> LOC ".loc" SECTION ".section" PRAGMA ".pragma" ALIAS ".alias"
-%token <token> FUNCTION ".func or .entry" ALIGN ".align" PTR ".ptr" ATTRIBUTE ".attribute"
-%token <token> TARGETS ".branchtargets or .calltargets" CALLPROTOTYPE ".callprototype"
-%token SHL "<<" SHR ">>" LE "<=" GE ">=" EQ "==" NE "!=" AND "&&" OR "||"
+%token <token> NAME 259 "a name"
+%token <token> DOTTED_NAME 260 "a name with modifiers"
+%token <token> WORD 261 "a modifier"
+%token <token> INTEGER 262 "an integer"
+%token <token> UNSIGNED 263 "an unsigned integer"
+%token <token> F32 264 "a 0f literal"
+%token <token> F64 265 "a decimal number"
+%token <token> STRING 266 "a string"
+%token <token> SPACE 267 "a state space"
+%token <token> LINKAGE 268 "a linkage"
+%token <token> VERSION 269 ".version"
+%token <token> TARGET 270 ".target"
+%token <token> ADDRESS_SIZE 271 ".address_size"
+%token <token> FILE 272 ".file"
+%token <token> LOC 273 ".loc"
+%token <token> SECTION 274 ".section"
+%token <token> PRAGMA 275 ".pragma"
+%token <token> ALIAS 276 ".alias"
+%token <token> FUNCTION 277 ".func or .entry"
+%token <token> ALIGN 278 ".align"
+%token <token> PTR 279 ".ptr"
+%token <token> ATTRIBUTE 280 ".attribute"
+%token <token> TARGETS 281 ".branchtargets or .calltargets"
+%token <token> CALLPROTOTYPE 282 ".callprototype"
+%token SHL 283 "<<"
+%token SHR 284 ">>"
+%token LE 285 "<="
+%token GE 286 ">="
+%token EQ 287 "=="
+%token NE 288 "!="
+%token AND 289 "&&"
+%token OR 290 "||"
 %token <token> ';' ':' '@' '{' '}' '_' ')' '[' ']'
 
 %type <token> count opcode modifier parameter_name
@@ -363,6 +388,9 @@ static int yyreport_syntax_error(const yypcontext_t *context, Parser *parser) {
     enum { MOST_SHOWN = 3 };
     yysymbol_kind_t expected[MOST_SHOWN];
     int count = yypcontext_expected_tokens(context, expected, MOST_SHOWN);
+    /* Between two items, what else could follow is lost to default reductions. */
+    if (count == 1 && expected[0] == YYSYMBOL_YYEOF)
+        count = 0;
     const char *names[MOST_SHOWN];
     for (int i = 0; i < count; i++)
         names[i] = yysymbol_name(expected[i]);

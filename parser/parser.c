@@ -46,7 +46,8 @@ void fail_syntax(Parser *parser, const char *const *expected, int count) {
         fail(parser, at.begin, "unexpected '-'; a negative offset is written '+-N'");
     const char *text = arena_format(parser->scratch, "unexpected '%s'", quote(parser, at));
     for (int i = 0; i < count; i++)
-        text = arena_format(parser->scratch, "%s%s%s", text, i ? " or " : "; expected ", expected[i]);
+        text =
+            arena_format(parser->scratch, "%s%s%s", text, i ? " or " : "; expected ", expected[i]);
     fail(parser, at.begin, text);
 }
 
@@ -148,7 +149,9 @@ Module *parse_module(Heap *heap, const char *source, size_t size, const ParseOpt
     module->source = with_line_feeds(&module->arena, source, size);
     const unsigned char *bytes = (const unsigned char *)module->source;
     Parser parser = {
-        .lexer = {.source = bytes, .cursor = bytes + module->text.begin, .end = bytes + module->text.end},
+        .lexer = {.source = bytes,
+                  .cursor = bytes + module->text.begin,
+                  .end = bytes + module->text.end},
         .module = module,
         .scratch = &scratch,
         .options = options,

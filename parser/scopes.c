@@ -34,7 +34,8 @@ static Member *member_slot(const Parser *parser, const Symbol *range, uint32_t i
     uint32_t step = 0;
     for (uint32_t i = range->id * 0x9e3779b1U + index;; i += step) {
         Member *slot = &parser->members[i & (parser->member_capacity - 1)];
-        if (slot->generation != parser->generation || (slot->range == range && slot->index == index))
+        if (slot->generation != parser->generation ||
+            (slot->range == range && slot->index == index))
             return slot;
         step = (index * 0x85ebca6bU >> 4) | 1;
     }
@@ -60,7 +61,8 @@ static Register *range_register(Parser *parser, Symbol *range, uint32_t index) {
         grow_members(parser);
     Member *slot = member_slot(parser, range, index);
     if (slot->generation != parser->generation) {
-        *slot = (Member){range, register_create(parser->function, range, index), index, parser->generation};
+        *slot = (Member){range, register_create(parser->function, range, index), index,
+                         parser->generation};
         parser->member_count++;
     }
     return slot->found;
@@ -135,7 +137,8 @@ void register_symbol(Parser *parser, Symbol *symbol) {
 static void hide(Parser *parser, Symbol *outer, const Symbol *inner, Span at) {
     if (!outer)
         return;
-    if (outer->scope == inner->scope && (outer->role == ROLE_MODULE) == (inner->role == ROLE_MODULE))
+    if (outer->scope == inner->scope &&
+        (outer->role == ROLE_MODULE) == (inner->role == ROLE_MODULE))
         fail_about(parser, at, "'%s' is already declared in this scope");
     if (outer->role != ROLE_MODULE)
         outer->shadowed = true;
@@ -174,8 +177,11 @@ Label *define_label(Parser *parser, Token name, LabelKind kind) {
     if (interned->label && interned->label->scope == parser->scope)
         fail_about(parser, name.span, "the label '%s' is already defined in this scope");
     Label *label = NEW(parser->arena, Label);
-    *label = (Label){.name = interned, .kind = kind, .id = function->labels.count,
-                     .scope = parser->scope, .hidden = interned->label};
+    *label = (Label){.name = interned,
+                     .kind = kind,
+                     .id = function->labels.count,
+                     .scope = parser->scope,
+                     .hidden = interned->label};
     interned->label = label;
     PUSH(parser->arena, function->labels, label);
     PUSH(parser->scratch, parser->labels, label);
@@ -188,7 +194,8 @@ void open_scope(Parser *parser) {
         fail(parser, parser->token.span.begin, "braces are nested deeper than the limit of 1000");
     PUSH(parser->arena, function->scopes, parser->scope);
     parser->scope = function->scopes.count - 1;
-    Scope scope = {parser->scope, parser->bound.count, parser->labels.count, parser->label_uses.count};
+    Scope scope = {parser->scope, parser->bound.count, parser->labels.count,
+                   parser->label_uses.count};
     PUSH(parser->scratch, parser->scopes, scope);
 }
 
@@ -211,7 +218,8 @@ static void resolve_labels(Parser *parser, Scope scope) {
     parser->label_uses.count = kept;
 }
 
-/* Marks the labels and symbols whose name, written elsewhere in the function, could mean something else. */
+/* Marks the labels and symbols whose name, written elsewhere in the function, could mean something
+ * else. */
 static void mark_ambiguous_names(const Function *function) {
     for (uint32_t i = 0; i < function->labels.count; i++) {
         Label *label = function->labels.items[i];

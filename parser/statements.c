@@ -5,8 +5,19 @@
 
 /* The special registers that ir/names.c does not describe; a name here may go on with anything. */
 static const char *const other_specials[] = {
-    "%clock", "%globaltimer", "%pm", "%envreg", "%reserved_smem_offset", "%current_graph_exec",
-    "%tid", "%ntid", "%ctaid", "%nctaid", "%clusterid", "%nclusterid", "%cluster_ctaid",
+    "%clock",
+    "%globaltimer",
+    "%pm",
+    "%envreg",
+    "%reserved_smem_offset",
+    "%current_graph_exec",
+    "%tid",
+    "%ntid",
+    "%ctaid",
+    "%nctaid",
+    "%clusterid",
+    "%nclusterid",
+    "%cluster_ctaid",
     "%cluster_nctaid",
 };
 
@@ -55,7 +66,8 @@ static bool find_special(Parser *parser, const char *text, size_t length, Operan
         name->special = special_named(text, length);
     for (size_t i = 0; !name->special && i < COUNT_OF(other_specials); i++)
         if (strncmp(name->text, other_specials[i], strlen(other_specials[i])) == 0)
-            name->special = arena_copy(&parser->module->arena, &(Special){.name = name->text}, sizeof(Special));
+            name->special =
+                arena_copy(&parser->module->arena, &(Special){.name = name->text}, sizeof(Special));
     leaf->kind = OPERAND_SPECIAL;
     leaf->special = name->special;
     return name->special != NULL;
@@ -78,7 +90,8 @@ uint32_t add_name(Parser *parser, Token name) {
     Operand *leaf = new_leaf(parser);
     if (parser->mnemonic->opcode == OP_BRA)
         defer_label(leaf, intern_token(parser, name), name.span);
-    else if (!resolve_name(parser, token_text(parser, name.span), name.span.end - name.span.begin, leaf))
+    else if (!resolve_name(parser, token_text(parser, name.span), name.span.end - name.span.begin,
+                           leaf))
         resolve_undeclared(parser, name, leaf);
     return parser->leaves.count - 1;
 }
@@ -155,7 +168,8 @@ void set_guard(Parser *parser, Token name, unsigned flags) {
 
 static void take_leaves(Parser *parser, Stmt *stmt) {
     stmt->count = parser->leaves.count - stmt->guarded;
-    stmt->operands = arena_copy(parser->arena, parser->leaves.items, parser->leaves.count * sizeof(Operand));
+    stmt->operands =
+        arena_copy(parser->arena, parser->leaves.items, parser->leaves.count * sizeof(Operand));
     parser->leaves.count = 0;
 }
 
@@ -174,7 +188,7 @@ static void queue_labels(Parser *parser, Stmt *stmt) {
 /* OptiX modules call functions that they never declare. */
 static void settle_unknown_names(Parser *parser, Stmt *stmt) {
     const Operand *target = stmt->mnemonic->opcode == OP_CALL ? call_parts(stmt).target : NULL;
-    EACH_OPERAND(leaf, stmt) {
+    EACH_OPERAND (leaf, stmt) {
         if (leaf->kind != OPERAND_UNKNOWN)
             continue;
         Token name = {.span = {leaf->value, leaf->value + leaf->unknown->length}};
@@ -223,7 +237,7 @@ static void check_transfer(Parser *parser, Stmt *stmt) {
 }
 
 static void note_function_addresses(const Stmt *stmt) {
-    EACH_OPERAND(leaf, stmt)
+    EACH_OPERAND (leaf, stmt)
         if (leaf->kind == OPERAND_SYMBOL && leaf->symbol->function &&
             !(is_opcode(stmt, OP_CALL) && leaf == call_parts(stmt).target))
             leaf->symbol->function->address_taken = true;
@@ -264,7 +278,8 @@ void add_table_entry(Parser *parser, Token name, const Token *count) {
     /* Each entry needs a label in the text, so more than this cannot be right. */
     uint64_t cost = count->number * (prefix->length + 2);
     parser->table_entries += cost;
-    if (count->number > parser->module->text.end || parser->table_entries > 4 * (uint64_t)parser->module->text.end)
+    if (count->number > parser->module->text.end ||
+        parser->table_entries > 4 * (uint64_t)parser->module->text.end)
         fail_about(parser, count->span, "the module has fewer labels than these %s");
     for (uint32_t i = 0; i < count->number; i++) {
         const char *text = arena_format(parser->scratch, "%s%u", prefix->text, i);
@@ -283,7 +298,8 @@ void add_table(Parser *parser, Token name, LabelKind kind, uint32_t end) {
 
 void add_location(Parser *parser, Span span, uint64_t file, uint64_t line, uint64_t column) {
     Stmt *stmt = add_stmt(parser, STMT_LOC, span.begin, span.end);
-    stmt->location = arena_copy(parser->arena, &(SourceLocation){(uint32_t)file, (uint32_t)line, (uint32_t)column},
-                   sizeof(SourceLocation));
+    stmt->location = arena_copy(parser->arena,
+                                &(SourceLocation){(uint32_t)file, (uint32_t)line, (uint32_t)column},
+                                sizeof(SourceLocation));
     parser->function->has_locations = true;
 }

@@ -1,0 +1,5 @@
+core_sources += files(
+  'listing.c',
+  'module.c',
+  'statement.c',
+)

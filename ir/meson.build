@@ -1,0 +1,16 @@
+core_sources += files(
+  'arena.c',
+  'callgraph.c',
+  'cfg.c',
+  'dominators.c',
+  'ir.c',
+  'lines.c',
+  'loops.c',
+  'mnemonic.c',
+  'names.c',
+  'opcodes.c',
+  'promises.c',
+  'ssa.c',
+  'text.c',
+  'verify.c',
+)

@@ -1,0 +1,45 @@
+project(
+  'ptxopt',
+  'c',
+  version: '0.1.0',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c17', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wvla', '-Wno-missing-field-initializers'),
+  '-DPTXOPT_VERSION="@0@"'.format(meson.project_version()),
+  language: 'c',
+)
+root_include = include_directories('.')
+
+core_sources = []
+subdir('ir')
+subdir('lexer')
+subdir('parser')
+subdir('opt')
+subdir('emit')
+core_sources += files('driver/library.c', 'driver/messages.c', 'driver/options.c')
+
+# The library with its internals in reach, for ptxopt-check and the unit tests.
+core = static_library(
+  'core',
+  core_sources,
+  include_directories: root_include,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+core_dep = declare_dependency(link_with: core, include_directories: root_include)
+
+libptxopt = both_libraries(
+  'ptxopt',
+  objects: core.extract_all_objects(recursive: false),
+  version: meson.project_version(),
+  install: true,
+)
+ptxopt_static_dep = declare_dependency(link_with: core, include_directories: [root_include, include_directories('include')])
+install_headers('include/ptxopt.h')
+
+subdir('driver/cli')
+ptxopt = executable('ptxopt', ptxopt_main, c_args: '-D_GNU_SOURCE', dependencies: cli_support_dep, install: true)

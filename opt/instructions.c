@@ -1,0 +1,100 @@
+/* The shapes of instruction that several passes look for. */
+#include "opt/pass.h"
+
+/* Longer chains of copies are made only to waste time. */
+enum { LONGEST_COPY_CHAIN = 16 };
+
+bool is_integer_op(const Stmt *stmt, Opcode opcode, uint32_t count, uint32_t allowed) {
+    const Mnemonic *mnemonic = stmt->mnemonic;
+    if (mnemonic->opcode != opcode || stmt->count != count || !type_is_integer(mnemonic->type) ||
+        mnemonic->type.bits > 64 || mnemonic->vector != 1 || (mnemonic->modifiers & ~allowed))
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        if (stmt->operands[i].flags & (CONTINUES | IN_BRACKETS | IN_BRACES | MINUS))
+            return false;
+    return true;
+}
+
+const Operand *copy_source(const Stmt *stmt) {
+    if (!is_opcode(stmt, OP_MOV) || stmt->count != 2 || stmt->mnemonic->vector != 1)
+        return NULL;
+    unsigned flags = stmt->operands[0].flags | stmt->operands[1].flags;
+    return flags & (CONTINUES | IN_BRACKETS | IN_BRACES | MINUS | NEGATED) ? NULL
+                                                                           : &stmt->operands[1];
+}
+
+ValueId strip_copies(const Pass *pass, ValueId id) {
+    for (int steps = 0; steps < LONGEST_COPY_CHAIN; steps++) {
+        const Stmt *def = definition_of(pass, id);
+        const Operand *source = def ? copy_source(def) : NULL;
+        if (!source || !is_plain_register(source) || !source->value)
+            break;
+        id = source->value;
+    }
+    return id;
+}
+
+bool constant_of(const Pass *pass, const Operand *operand, unsigned bits, int64_t *constant) {
+    if (is_plain_register(operand) && operand->value && !(operand->flags & NEGATED) &&
+        operand->reg->type.bits >= bits) {
+        const Stmt *def = definition_of(pass, strip_copies(pass, operand->value));
+        operand = def ? copy_source(def) : NULL;
+    }
+    if (!operand || operand->kind != OPERAND_INTEGER)
+        return false;
+    *constant = bits == 1 ? operand->number != 0 : sign_extend((uint64_t)operand->number, bits);
+    return true;
+}
+
+Operand *address_of(const Stmt *stmt) {
+    Effects effects = stmt->mnemonic->effects;
+    if (effects.memory < MEMORY_UPDATES || effects.memory == MEMORY_NONE)
+        return NULL;
+    Operands address = operand_at(stmt, effects.address);
+    if (address.count != 1 || (address.items->flags & ~IS_READ) != IN_BRACKETS ||
+        address.items->selector)
+        return NULL;
+    return address.items;
+}
+
+Operands data_of(const Stmt *stmt) {
+    return operand_at(stmt, stmt->mnemonic->opcode == OP_ST);
+}
+
+bool is_plain_access(const Stmt *stmt) {
+    const Mnemonic *mnemonic = stmt->mnemonic;
+    if ((mnemonic->opcode != OP_LD && mnemonic->opcode != OP_ST) ||
+        mnemonic->effects.order != ORDER_NONE || mnemonic->type.kind < CLASS_BITS ||
+        mnemonic->type.kind > CLASS_FLOAT || mnemonic->type.bits > 64 ||
+        stmt->count != mnemonic->vector + 1U)
+        return false;
+    const Operand *address = address_of(stmt);
+    if (!address || (address->kind == OPERAND_REGISTER && address->reg->pinned))
+        return false;
+    Operands data = data_of(stmt);
+    for (uint32_t i = 0; i < data.count; i++) {
+        const Operand *element = &data.items[i];
+        if (element->kind == OPERAND_REGISTER) {
+            /* A register wider than a float type is extended by no documented rule. */
+            unsigned bits = element->reg->type.bits;
+            if (!is_plain_register(element) || bits > 64 || bits < mnemonic->type.bits ||
+                (bits > mnemonic->type.bits &&
+                 (mnemonic->type.kind == CLASS_FLOAT || !type_is_integer(element->reg->type))))
+                return false;
+        } else if (element->kind < OPERAND_INTEGER || element->kind > OPERAND_SINK) {
+            return false;
+        }
+    }
+    return data.count == mnemonic->vector;
+}
+
+bool is_removable(const Stmt *stmt) {
+    if (stmt->mnemonic->effects.motion < MOTION_REMOVABLE)
+        return false;
+    EACH_OPERAND (operand, stmt)
+        if (operand->kind == OPERAND_REGISTER
+                ? operand->reg->pinned
+                : operand->kind == OPERAND_SPECIAL && !operand->special->fixed)
+            return false;
+    return true;
+}

@@ -1,0 +1,77 @@
+/* Opening a function for a pass, and what a pass reports. */
+#include "opt/pass.h"
+
+#include <string.h>
+
+FunctionFacts *facts_of(Optimizer *optimizer, const Function *function) {
+    Arena *arena = &optimizer->module->arena;
+    while (optimizer->facts.count <= function->id)
+        PUSH(arena, optimizer->facts, NEW(arena, FunctionFacts));
+    return optimizer->facts.items[function->id];
+}
+
+bool pass_open(Pass *pass, Optimizer *optimizer, Function *function, Arena *arena) {
+    *pass = (Pass){.optimizer = optimizer,
+                   .module = optimizer->module,
+                   .function = function,
+                   .arena = arena,
+                   .assumptions = promises_assumptions(&optimizer->settings->promises, function)};
+    if (!function->first || function->unknown)
+        return false;
+    pass->cfg = cfg_build(arena, function);
+    pass->ssa = ssa_build(arena, pass->cfg);
+    return pass->ssa != NULL;
+}
+
+bool is_final(const Optimizer *optimizer, const Function *callee) {
+    return callee && callee->first && !callee->unknown && !callee->is_kernel &&
+           (callee->symbol->linkage != LINKAGE_WEAK ||
+            (optimizer->settings->promises.assumptions & ASSUME_ONE_DEFINITION));
+}
+
+Site site_of(const Function *function, const Stmt *stmt) {
+    enum { FARTHEST_LOC = 4096 };
+    if (!stmt)
+        return (Site){0};
+    Site site = {.known = true, .offset = stmt->span.begin};
+    for (int steps = 0; function->has_locations && stmt && steps < FARTHEST_LOC;
+         steps++, stmt = stmt->prev)
+        if (stmt->kind == STMT_LOC && stmt->location->line) {
+            site.source = *stmt->location;
+            break;
+        }
+    return site;
+}
+
+void add_remark(Optimizer *optimizer, Remark remark) {
+    Arena *arena = &optimizer->module->arena;
+    remark.text = arena_string(arena, remark.text, strlen(remark.text));
+    PUSH(arena, optimizer->report->remarks, remark);
+}
+
+bool begin_rewrite(Pass *pass, const Stmt *at, const char *what) {
+    Optimizer *optimizer = pass->optimizer;
+    if (optimizer->rewrites >= optimizer->settings->max_rewrites)
+        return false;
+    optimizer->rewrites++;
+    pass->applied++;
+    pass->changed = pass->function->changed = true;
+    if (optimizer->settings->remarks)
+        add_remark(optimizer, (Remark){REMARK_APPLIED, what, pass->info, pass->function,
+                                       .at = site_of(pass->function, at)});
+    return true;
+}
+
+void remark_missed(Pass *pass, const Stmt *at, const char *why, const Stmt *cause) {
+    Missed *missed = pass->missed;
+    missed->count++;
+    if (!pass->optimizer->settings->remarks)
+        return;
+    Remark remark = {REMARK_MISSED,
+                     arena_string(missed->arena, why, strlen(why)),
+                     pass->info,
+                     pass->function,
+                     site_of(pass->function, at),
+                     site_of(pass->function, cause)};
+    PUSH(missed->arena, missed->remarks, remark);
+}

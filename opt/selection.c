@@ -1,0 +1,108 @@
+/* Which functions the passes may touch, and which of the user's globs found one. */
+#include "opt/pass.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool has_globs(const Settings *settings) {
+    for (uint32_t i = 0; i < settings->promises.rules.count; i++)
+        if (settings->promises.rules.items[i].glob)
+            return true;
+    return settings->skip.count > 0;
+}
+
+static const char *demangle(Optimizer *optimizer, const Function *function) {
+    enum { LONGEST_DEMANGLED = 16384 };
+    const Settings *settings = optimizer->settings;
+    if (!settings->demangle || !has_globs(settings))
+        return NULL;
+    char *name = settings->demangle(function_name(function), settings->demangle_context);
+    if (!name)
+        return NULL;
+    /* It waits on the stack, since it would leak if the arena ran out while it is held. */
+    char copy[LONGEST_DEMANGLED];
+    size_t length = strlen(name) < sizeof copy ? strlen(name) : sizeof copy;
+    memcpy(copy, name, length);
+    free(name);
+    return arena_string(&optimizer->module->arena, copy, length);
+}
+
+static void warn(Optimizer *optimizer, const char *text, const Function *function, Site at) {
+    add_remark(optimizer, (Remark){REMARK_WARNING, text, .function = function, .at = at});
+}
+
+static void check_parameters(Optimizer *optimizer, const RestrictRule *rule,
+                             const Function *kernel) {
+    for (uint32_t i = 0; i < rule->words.count; i++) {
+        RestrictedWord word = rule->words.items[i];
+        if (word.parameter < kernel->inputs.count && word.offset % 8 == 0 &&
+            word.offset + 8 <= kernel->inputs.items[word.parameter]->size)
+            continue;
+        warn(optimizer,
+             arena_format(&optimizer->module->arena,
+                          "--restrict=%s: %s can have no pointer at %u+%u", rule->glob,
+                          function_name(kernel), word.parameter, word.offset),
+             kernel, (Site){0});
+    }
+}
+
+/* Returns whether a --skip glob is among those that match. */
+static bool match_globs(Optimizer *optimizer, const Function *function, const char *demangled) {
+    const Settings *settings = optimizer->settings;
+    bool skipped = false;
+    for (uint32_t i = 0; i < settings->skip.count; i++)
+        if (glob_matches_function(settings->skip.items[i], function, demangled))
+            skipped = optimizer->glob_matched[i] = true;
+    for (uint32_t i = 0; function->is_kernel && i < settings->promises.rules.count; i++) {
+        const RestrictRule *rule = &settings->promises.rules.items[i];
+        if (rule->glob && glob_matches_function(rule->glob, function, demangled)) {
+            optimizer->glob_matched[settings->skip.count + i] = true;
+            check_parameters(optimizer, rule, function);
+        }
+    }
+    return skipped;
+}
+
+bool may_optimize(Optimizer *optimizer, Function *function) {
+    FunctionFacts *facts = facts_of(optimizer, function);
+    if (facts->decided)
+        return !facts->left_alone;
+    facts->decided = true;
+    facts->demangled = demangle(optimizer, function);
+    const char *why = NULL;
+    if (match_globs(optimizer, function, facts->demangled) ||
+        (function->annotations & ANNOTATION_SKIP))
+        why = "left alone, as asked";
+    else if (optimizer->module->is_debug)
+        why = "left alone: the module is built for debugging";
+    else if (function->unknown)
+        why = "left alone: this statement is unknown, and might branch or write registers late";
+    if (why && optimizer->settings->remarks && optimizer->settings->pipeline.count)
+        add_remark(optimizer,
+                   (Remark){REMARK_MISSED, why, .function = function,
+                            .at = site_of(function, function->unknown ? function->unknown
+                                                                      : function->first)});
+    facts->left_alone = why != NULL;
+    return !why;
+}
+
+void warn_of_unused_requests(Optimizer *optimizer) {
+    const Settings *settings = optimizer->settings;
+    Arena *arena = &optimizer->module->arena;
+    for (uint32_t i = 0; i < settings->skip.count; i++)
+        if (!optimizer->glob_matched[i])
+            warn(optimizer,
+                 arena_format(arena, "--skip=%s matches no function", settings->skip.items[i]),
+                 NULL, (Site){0});
+    for (uint32_t i = 0; i < settings->promises.rules.count; i++) {
+        const char *glob = settings->promises.rules.items[i].glob;
+        if (glob && !optimizer->glob_matched[settings->skip.count + i])
+            warn(optimizer, arena_format(arena, "--restrict=%s matches no kernel", glob), NULL,
+                 (Site){0});
+    }
+    if (optimizer->module->bad_annotation)
+        warn(optimizer,
+             "ignored: a 'ptxopt:' comment stands inside a function and says restrict, "
+             "no-index-wrap or skip",
+             NULL, (Site){.known = true, .offset = optimizer->module->bad_annotation});
+}

@@ -1,0 +1,14 @@
+core_sources += files(
+  'constants.c',
+  'declarations.c',
+  'foreign.c',
+  'functions.c',
+  'parser.c',
+  'scopes.c',
+  'statements.c',
+)
+core_sources += custom_target(
+  input: 'grammar.y',
+  output: 'grammar.c',
+  command: [find_program('bison'), '-Wall', '-Werror', '-o', '@OUTPUT@', '@INPUT@'],
+)
