@@ -32,14 +32,16 @@ core = static_library(
 )
 core_dep = declare_dependency(link_with: core, include_directories: root_include)
 
-libptxopt = both_libraries(
-  'ptxopt',
-  objects: core.extract_all_objects(recursive: false),
-  version: meson.project_version(),
-  install: true,
-)
+libptxopt = shared_library('ptxopt', link_whole: core, version: meson.project_version(), install: true)
 ptxopt_static_dep = declare_dependency(link_with: core, include_directories: [root_include, include_directories('include')])
 install_headers('include/ptxopt.h')
 
 subdir('driver/cli')
 ptxopt = executable('ptxopt', ptxopt_main, c_args: '-D_GNU_SOURCE', dependencies: cli_support_dep, install: true)
+
+subdir('driver/wrap')
+executable('ptxopt-cc', ptxopt_cc_main, dependencies: wrap_support_dep, install: true)
+executable('ptxopt-ptxas', ptxopt_ptxas_main, dependencies: wrap_support_dep, install: true)
+
+subdir('packaging')
+static_library('ptxopt', sealed_object, install: true)

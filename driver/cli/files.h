@@ -10,9 +10,13 @@ typedef struct Input {
     size_t mapped_size; /* 0 if `bytes` came from malloc */
 } Input;
 
-/* Both take "-" for the standard stream, and return 0 or an errno value. */
+/* These take "-" for the standard stream, and return 0 or an errno value. */
 int input_read(const char *path, Input *input);
 int output_write(const char *path, const char *bytes, size_t size);
+int copy_file(const char *from, const char *to);
+
+/* Leaves a device or a link alone. */
+void remove_regular_file(const char *path);
 
 /* The size to give ptxopt_optimize: it counts a final NUL, which saves the library a copy. */
 size_t input_size_with_nul(const Input *input);

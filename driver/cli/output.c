@@ -140,3 +140,18 @@ int output_write(const char *path, const char *bytes, size_t size) {
     sigprocmask(SIG_SETMASK, &before, NULL);
     return error;
 }
+
+int copy_file(const char *from, const char *to) {
+    Input input;
+    int error = input_read(from, &input);
+    if (!error)
+        error = output_write(to, input.bytes, input.size);
+    input_release(&input);
+    return error;
+}
+
+void remove_regular_file(const char *path) {
+    struct stat status;
+    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode))
+        unlink(path);
+}

@@ -1,0 +1,56 @@
+/* ptxopt-cc: a launcher for nvcc and clang. */
+#include "driver/cli/flags.h"
+#include "driver/wrap/launch.h"
+#include "driver/wrap/stand_in.h"
+
+#include <stdlib.h>
+
+static void print_help(void) {
+    printf("Usage: ptxopt-cc [options] COMPILER ARGS...\n"
+           "Runs nvcc or clang so that its SASS and its embedded PTX are optimized:\n"
+           "\n"
+           "  cmake -DCMAKE_CUDA_COMPILER_LAUNCHER=ptxopt-cc ...\n"
+           "\n"
+           "Options are read from PTXOPT_FLAGS first. If ptxopt fails or ptxas refuses its\n"
+           "output, the original PTX is used, with a warning.\n"
+           "\n"
+           "%s"
+           "  --help, --version\n"
+           "\n"
+           "%s",
+           wrapper_flags_help, optimizer_flags_help);
+}
+
+int main(int argc, char **argv) {
+    if (argc == 0)
+        return EXIT_BAD_USAGE;
+    Settings settings = settings_from_environment("ptxopt-cc");
+    char **argument = argv + 1;
+
+    /* The compiler's steps come back here through the links that launch_compiler makes. */
+    if (getenv(LAUNCH_VARIABLE) && equal(base_name(argv[0]), "ptxas"))
+        stand_in_for_ptxas(&settings, words_from(argument));
+    if (getenv(LAUNCH_VARIABLE) && equal(base_name(argv[0]), "fatbinary"))
+        stand_in_for_fatbinary(&settings, words_from(argument));
+
+    for (; *argument && **argument == '-'; argument++) {
+        if (equal(*argument, "--")) {
+            argument++;
+            break;
+        }
+        if (equal(*argument, "--help") || equal(*argument, "-h")) {
+            print_help();
+            return flags_finish_listing(&settings.printer);
+        }
+        if (equal(*argument, "--version")) {
+            printf("ptxopt-cc %s\n", ptxopt_version());
+            return flags_finish_listing(&settings.printer);
+        }
+        const char *refusal = settings_add(&settings, *argument);
+        if (refusal)
+            return flags_refuse(&settings.printer, refusal, NULL);
+    }
+    if (!*argument)
+        return flags_refuse(&settings.printer, "no compiler was named", NULL);
+    launch_compiler(&settings, words_from(argument));
+}

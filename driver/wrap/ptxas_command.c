@@ -1,0 +1,120 @@
+#include "driver/wrap/ptxas_command.h"
+
+#include <string.h>
+
+typedef enum Meaning { OTHER, OUTPUT, ARCHITECTURE, OPTIONS_FILE, TEXT_INPUT } Meaning;
+
+typedef struct ValueOption {
+    const char *long_name, *short_name;
+    Meaning meaning;
+} ValueOption;
+
+/* The options of ptxas 13.0 that take a value, which may be the next word. */
+static const ValueOption value_options[] = {
+    {"--output-file", "-o", OUTPUT},
+    {"--gpu-name", "-arch", ARCHITECTURE},
+    {"--options-file", "-optf", OPTIONS_FILE},
+    {"--input-as-string", "-ias", TEXT_INPUT},
+    {"--Ofast-compile", "-Ofc", OTHER},
+    {"--allow-expensive-optimizations", "-allow-expensive-optimizations", OTHER},
+    {"--def-load-cache", "-dlcm", OTHER},
+    {"--def-store-cache", "-dscm", OTHER},
+    {"--device-function-maxrregcount", "-func-maxrregcount", OTHER},
+    {"--device-stack-protector", "-device-stack-protector", OTHER},
+    {"--entry", "-e", OTHER},
+    {"--fmad", "-fmad", OTHER},
+    {"--force-load-cache", "-flcm", OTHER},
+    {"--force-store-cache", "-fscm", OTHER},
+    {"--machine", "-m", OTHER},
+    {"--maxntid", "-maxntid", OTHER},
+    {"--maxrregcount", "-maxrregcount", OTHER},
+    {"--minnctapersm", "-minnctapersm", OTHER},
+    {"--opt-level", "-O", OTHER},
+    {"--position-independent-code", "-pic", OTHER},
+    {"--register-usage-level", "-regUsageLevel", OTHER},
+    {"--sanitize", "-sanitize", OTHER},
+    {"--split-compile", "-split-compile", OTHER},
+};
+
+/* Option files may name others; this many in all ends a cycle. */
+enum { MAX_OPTION_FILES = 64 };
+
+static const ValueOption *value_option_named(const char *word) {
+    const char *name = format("%.*s", (int)strcspn(word, "="), word);
+    for (size_t i = 0; i < sizeof value_options / sizeof *value_options; i++)
+        if (equal(name, value_options[i].long_name) || equal(name, value_options[i].short_name))
+            return &value_options[i];
+    return NULL;
+}
+
+/* Puts the words of the comma-separated `files` before words->items[position]. */
+static bool splice_option_files(Words *words, size_t position, const char *files) {
+    Words spliced = {0};
+    words_extend(&spliced, (Words){words->items, position});
+    Words paths = split_at(files, ",");
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *text = equal(paths.items[i], "-") ? NULL : read_text(paths.items[i]);
+        if (!text)
+            return false;
+        words_extend(&spliced, split_quoted(text));
+    }
+    words_extend(&spliced, (Words){words->items + position, words->count - position});
+    *words = spliced;
+    return true;
+}
+
+static bool has_either(Words words, const char *long_name, const char *short_name) {
+    return words_have(words, long_name) || words_have(words, short_name);
+}
+
+PtxasCommand ptxas_command_parse(Words command) {
+    PtxasCommand parsed = {.output = "elf.o"};
+    words_push(&parsed.options, command.items[0]);
+    int option_files = 0;
+    for (size_t next = 1; next < command.count && !parsed.only_informs;) {
+        size_t first = next++;
+        const char *word = command.items[first];
+        const ValueOption *option = value_option_named(word);
+        if (!option) {
+            words_push(word[0] == '-' && word[1] ? &parsed.options : &parsed.inputs, word);
+            continue;
+        }
+        const char *value = strchr(word, '=') ? strchr(word, '=') + 1 : command.items[next++];
+        if (!value)
+            parsed.only_informs = true;
+        else if (option->meaning == OPTIONS_FILE)
+            parsed.only_informs =
+                ++option_files > MAX_OPTION_FILES || !splice_option_files(&command, next, value);
+        else if (option->meaning == OUTPUT)
+            parsed.output = value;
+        else
+            words_extend(&parsed.options, (Words){command.items + first, next - first});
+        if (option->meaning == ARCHITECTURE)
+            parsed.architecture = value;
+        parsed.has_text_input |= option->meaning == TEXT_INPUT;
+    }
+    parsed.is_verbose = has_either(parsed.options, "--verbose", "-v");
+    parsed.is_debug = has_either(parsed.options, "--device-debug", "-g");
+    parsed.only_informs |= has_either(parsed.options, "--help", "-h") ||
+                           has_either(parsed.options, "--version", "-V") ||
+                           (parsed.inputs.count == 0 && !parsed.has_text_input);
+    return parsed;
+}
+
+bool ptxas_makes_code(const PtxasCommand *command) {
+    return !command->only_informs &&
+           !(command->architecture && after_prefix(command->architecture, "compute_"));
+}
+
+bool asks_for_coherent_loads(Words words) {
+    Words parts = split_at(join_quoted(words), "=, \t\"\\");
+    for (size_t i = 0; i + 1 < parts.count; i++) {
+        Words name = {parts.items + i, 1};
+        Words value = {parts.items + i + 1, 1};
+        if ((has_either(name, "--def-load-cache", "-dlcm") ||
+             has_either(name, "--force-load-cache", "-flcm")) &&
+            has_either(value, "cg", "cv"))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,27 @@
+/* A ptxas command line, taken apart. */
+#ifndef DRIVER_WRAP_PTXAS_COMMAND_H
+#define DRIVER_WRAP_PTXAS_COMMAND_H
+
+#include "driver/wrap/words.h"
+
+typedef struct PtxasCommand {
+    Words options; /* the program, then all but the inputs and the output; option files expanded */
+    Words inputs;
+    const char *output;
+    const char *architecture; /* NULL if left to ptxas */
+    bool is_verbose;
+    bool is_debug;
+    bool has_text_input; /* --input-as-string */
+    bool only_informs;   /* --help, --version and the like, or a command that ptxas will refuse */
+} PtxasCommand;
+
+PtxasCommand ptxas_command_parse(Words command);
+
+/* With a virtual architecture, ptxas checks the syntax and makes no code. */
+bool ptxas_makes_code(const PtxasCommand *command);
+
+/* Whether these words, which may be ptxas's or a compiler's, ask for loads that bypass the L1
+ * cache. ptxas applies that to plain loads only, so adding .nc would undo the request. */
+bool asks_for_coherent_loads(Words words);
+
+#endif

@@ -1,0 +1,17 @@
+/* Runs the optimizer in a process of its own, so that not even a crash can break a build. */
+#ifndef DRIVER_WRAP_REWRITE_H
+#define DRIVER_WRAP_REWRITE_H
+
+#include "driver/wrap/settings.h"
+
+typedef struct Rewrite {
+    const char *path;     /* of the result: the input's own if nothing changed or on failure */
+    const char *failure;  /* NULL on success */
+    const char *messages; /* remarks, statistics and warnings, ready to print */
+} Rewrite;
+
+/* `name` is what messages call the file. The next rewrite replaces the result. */
+Rewrite rewrite_file(const Settings *settings, const char *path, const char *name,
+                     Words more_flags);
+
+#endif

@@ -1,0 +1,38 @@
+/* Strings and argument lists. The wrappers are short-lived, so all that is made here lasts until
+ * the process ends, and running out of memory ends it. */
+#ifndef DRIVER_WRAP_WORDS_H
+#define DRIVER_WRAP_WORDS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Zeroed is empty. Otherwise items[count] is NULL, as exec wants it. */
+typedef struct Words {
+    const char **items;
+    size_t count;
+} Words;
+
+void *allocate(size_t count, size_t size); /* zeroed */
+__attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);
+
+/* The file's bytes and a NUL, or NULL if it cannot be read. */
+const char *read_text(const char *path);
+
+bool equal(const char *a, const char *b);
+const char *after_prefix(const char *text, const char *prefix); /* NULL if it has none */
+const char *base_name(const char *path);
+
+void words_push(Words *words, const char *word);
+void words_extend(Words *words, Words more);
+Words words_from(char *const *items); /* up to a NULL */
+bool words_have(Words words, const char *word);
+const char *words_after(Words words, const char *word); /* what follows its last use, or NULL */
+
+/* Splits at any of `separators` and drops empty fields. NULL is empty. */
+Words split_at(const char *text, const char *separators);
+
+/* Splits at white space, honouring quotes and backslashes as a shell does. Nothing is expanded. */
+Words split_quoted(const char *text);
+const char *join_quoted(Words words); /* its inverse */
+
+#endif

@@ -1,0 +1,47 @@
+# An archive ignores visibility, so its internal names could clash with those of a user's program.
+# They are made local, which is possible once the objects have been linked into one.
+merge_flags = ['-r', '-nostdlib'] + cc.get_supported_link_arguments('-flinker-output=nolto-rel')
+merged = custom_target(
+  input: core,
+  output: 'merged.o',
+  command: [cc.cmd_array(), merge_flags, '-Wl,--whole-archive', '@INPUT@', '-o', '@OUTPUT@'],
+)
+sealed_object = custom_target(
+  input: merged,
+  output: 'ptxopt.o',
+  command: [find_program('objcopy'), '--localize-hidden', '@INPUT@', '@OUTPUT@'],
+)
+
+import('pkgconfig').generate(
+  libptxopt,
+  name: 'ptxopt',
+  description: 'A PTX-to-PTX optimizer',
+)
+
+# Plain templates, because meson's cmake module would need CMake to be installed.
+cmake_directory = get_option('libdir') / 'cmake' / 'ptxopt'
+package = {
+  'VERSION': meson.project_version(),
+  'CMAKE_DIRECTORY': get_option('prefix') / cmake_directory,
+  'BIN_DIRECTORY': get_option('prefix') / get_option('bindir'),
+  'LIB_DIRECTORY': get_option('prefix') / get_option('libdir'),
+  'INCLUDE_DIRECTORY': get_option('prefix') / get_option('includedir'),
+}
+foreach name : ['ptxopt-config.cmake', 'ptxopt-config-version.cmake']
+  configure_file(
+    input: name + '.in',
+    output: name,
+    configuration: package,
+    install_dir: cmake_directory,
+  )
+endforeach
+
+# bash-completion loads a command's file by the command's name.
+foreach program : ['ptxopt', 'ptxopt-cc', 'ptxopt-ptxas']
+  install_man('man' / program + '.1')
+  install_data(
+    'completion.bash',
+    rename: program,
+    install_dir: get_option('datadir') / 'bash-completion' / 'completions',
+  )
+endforeach
