@@ -39,6 +39,10 @@ install_headers('include/ptxopt.h')
 subdir('driver/cli')
 ptxopt = executable('ptxopt', ptxopt_main, c_args: '-D_GNU_SOURCE', dependencies: cli_support_dep, install: true)
 
+subdir('check')
+subdir('driver/check')
+executable('ptxopt-check', ptxopt_check_sources, dependencies: [check_dep, cli_support_dep], install: true)
+
 subdir('driver/wrap')
 executable('ptxopt-cc', ptxopt_cc_main, dependencies: wrap_support_dep, install: true)
 executable('ptxopt-ptxas', ptxopt_ptxas_main, dependencies: wrap_support_dep, install: true)

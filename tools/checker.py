@@ -1,8 +1,10 @@
 """Running build/ptxopt-check."""
 
+import json
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tools import cache
 from tools.process import DevError, attempt
@@ -10,18 +12,30 @@ from tools.process import DevError, attempt
 STATUSES = {0: "agree", 1: "differ", 3: "inconclusive"}
 
 
+def _with_totals(counts: dict[str, int]) -> Counter[str]:
+    """Adds `loads` and `stores`: the accesses that may reach global memory."""
+    kinds = ("loads", "stores")
+    totals = {kind: counts[f"global_{kind}"] + counts[f"generic_{kind}"] for kind in kinds}
+    return Counter(counts | totals)
+
+
 @dataclass(frozen=True)
 class Comparison:
     verdict: str
     report: str
+    records: dict[str, dict[str, Any]]
+    """What --json prints, by function."""
 
     def verdicts(self) -> dict[str, str]:
         """Each kernel's verdict: a value of STATUSES."""
-        raise NotImplementedError
+        return {name: record["verdict"] for name, record in self.records.items()}
 
     def counts(self) -> dict[str, tuple[Counter[str], Counter[str]]]:
         """With --counts: what each kernel executed, before and after."""
-        raise NotImplementedError
+        return {
+            name: (_with_totals(record["before"]), _with_totals(record["after"]))
+            for name, record in self.records.items()
+        }
 
 
 @dataclass(frozen=True)
@@ -32,9 +46,10 @@ class Checker:
         with cache.scratch() as folder:
             (folder / "before.ptx").write_bytes(before)
             (folder / "after.ptx").write_bytes(after)
-            command = [str(self.build / "ptxopt-check"), *flags, "before.ptx", "after.ptx"]
+            command = [str(self.build / "ptxopt-check"), "--json", *flags, "before.ptx", "after.ptx"]
             done = attempt(command, cwd=folder)
         report = (done.stdout + done.stderr).decode(errors="replace")
         if done.returncode not in STATUSES:
             raise DevError(f"ptxopt-check ended with status {done.returncode}: {report[-3000:]}")
-        return Comparison(STATUSES[done.returncode], report)
+        records = {line["function"]: line for line in map(json.loads, done.stdout.splitlines())}
+        return Comparison(STATUSES[done.returncode], report, records)

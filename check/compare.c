@@ -1,0 +1,105 @@
+#include "check/compare.h"
+
+typedef struct Byte {
+    Cell cell;
+    uint32_t statement;
+} Byte;
+
+typedef struct Comparer {
+    Arena *arena;
+    Inputs *inputs;
+    const Run *before, *after;
+    Comparison result;
+    uint64_t lowest; /* the address of the difference so far */
+} Comparer;
+
+static Byte byte_in(const Page *page, unsigned at) {
+    return page ? (Byte){page->cells[at], page->history[at].statement} : (Byte){0};
+}
+
+static Cell initial_cell(const Comparer *comparer, const Run *run, uint64_t address) {
+    Cell cell = {0};
+    inputs_read(comparer->inputs, run->program, address, 1, 0, &cell);
+    return cell;
+}
+
+/* An undefined byte may become anything, and a stack frame may move. */
+static bool matches_anything(Cell cell) {
+    return cell.known != 0xff || (cell.origin & ORIGIN_FRAME);
+}
+
+static bool outlasts_launch(const Comparer *comparer, uint64_t address) {
+    return zone_of(address) != ZONE_SHARED || !comparer->before->program->entry->is_kernel ||
+           !program_variable_at(comparer->before->program, address);
+}
+
+static const char *compare_values(Comparer *comparer, uint64_t address, Cell before, Cell after) {
+    if (!(before.state & CELL_WRITTEN) || matches_anything(before) ||
+        !outlasts_launch(comparer, address))
+        return NULL;
+    bool is_output = zone_of(address) == ZONE_RESULTS || zone_of(address) == ZONE_PRINTED;
+    if (!comparer->result.is_observable)
+        comparer->result.is_observable =
+            is_output || initial_cell(comparer, comparer->before, address).bits != before.bits;
+    if (!(after.state & CELL_WRITTEN)) {
+        if (!is_output && initial_cell(comparer, comparer->before, address).bits == before.bits)
+            return NULL;
+        return arena_format(comparer->arena, "is 0x%02x before, and never written after",
+                            before.bits);
+    }
+    if (after.known != 0xff)
+        return arena_format(comparer->arena, "is 0x%02x before, and undefined after", before.bits);
+    if (after.bits != before.bits)
+        return arena_format(comparer->arena, "is 0x%02x before, and 0x%02x after", before.bits,
+                            after.bits);
+    return NULL;
+}
+
+static const char *compare_cells(Comparer *comparer, uint64_t address, Cell before, Cell after) {
+    if ((after.state & CELL_WRITTEN) && !(before.state & CELL_WRITTEN))
+        return "is written after, and never before";
+    /* A variable's bounds are known, but a buffer may end wherever the first module stops. */
+    if (after.state && !before.state && zone_of(address) >= ZONE_OVERLAP)
+        return "is read after, and never touched before";
+    if ((after.state & CELL_NC) && (before.state & (CELL_NC | CELL_AWAITED)) == CELL_AWAITED &&
+        zone_of(address) >= ZONE_VARIABLES)
+        return "is read with .nc after, but follows a wait for another writer";
+    return compare_values(comparer, address, before, after);
+}
+
+static void compare_pages(Comparer *comparer, const Page *before, const Page *after) {
+    uint64_t start = without_block(before ? before->address : after->address);
+    for (unsigned at = 0; at < PAGE_BYTES && start + at < comparer->lowest; at++) {
+        Byte first = byte_in(before, at);
+        Byte second = byte_in(after, at);
+        const char *how = compare_cells(comparer, start + at, first.cell, second.cell);
+        if (!how)
+            continue;
+        comparer->lowest = start + at;
+        comparer->result.difference = how;
+        comparer->result.before_statement = first.statement;
+        comparer->result.after_statement = second.statement;
+    }
+}
+
+Comparison compare_runs(Arena *arena, Inputs *inputs, const Run *before, const Run *after) {
+    Comparer comparer = {
+        .arena = arena, .inputs = inputs, .before = before, .after = after, .lowest = UINT64_MAX};
+    for (uint32_t i = 0; i < before->memory.all.count; i++) {
+        const Page *page = before->memory.all.items[i];
+        compare_pages(&comparer, page, pages_find(&after->memory, page->address));
+    }
+    for (uint32_t i = 0; i < after->memory.all.count; i++) {
+        const Page *page = after->memory.all.items[i];
+        if (!pages_find(&before->memory, page->address))
+            compare_pages(&comparer, NULL, page);
+    }
+    Comparison result = comparer.result;
+    if (result.difference)
+        result.difference =
+            arena_format(arena, "the byte at %s %s",
+                         inputs_describe(inputs, comparer.lowest, arena), result.difference);
+    else if (before->strong_trace != after->strong_trace)
+        result.difference = "the volatile and atomic accesses differ in number, address or order";
+    return result;
+}

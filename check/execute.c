@@ -1,0 +1,305 @@
+/* Runs one thread until it ends or has to wait. */
+#include "check/arithmetic.h"
+#include "check/machine.h"
+
+_Noreturn void stop(Machine *machine, Ending ending, const char *reason) {
+    machine->run->ending = ending;
+    machine->run->reason = reason;
+    machine->run->stmt = machine->instr ? machine->instr->stmt : machine->program->entry->first;
+    longjmp(machine->on_stop, 1);
+}
+
+uint64_t require_defined(Machine *machine, Value value, const char *reason) {
+    if (!is_defined(value))
+        stop(machine, END_FAULT, reason);
+    return value.bits;
+}
+
+static uint64_t read_special(const Machine *machine, const Arg *arg) {
+    const Trial *trial = machine->inputs->trial;
+    uint32_t index = machine->thread->index;
+    uint64_t lane = (uint64_t)1 << index % WARP_SIZE;
+    unsigned axis = arg->index % 3;
+    switch (arg->index < SPECIAL_LANEID ? arg->index - axis : arg->index) {
+    case SPECIAL_TID:
+        for (unsigned i = 0; i < axis; i++)
+            index /= trial->block[i];
+        return index % trial->block[axis];
+    case SPECIAL_NTID:
+        return trial->block[axis];
+    case SPECIAL_CTAID:
+        return machine->block[axis];
+    case SPECIAL_NCTAID:
+        return trial->grid[axis];
+    case SPECIAL_LANEID:
+        return index % WARP_SIZE;
+    case SPECIAL_WARPID:
+        return index / WARP_SIZE;
+    case SPECIAL_LANEMASK:
+        return (arg->number & IS_LESS ? lane - 1 : 0) | (arg->number & IS_EQUAL ? lane : 0) |
+               (arg->number & IS_GREATER ? (uint32_t)(-2 * lane) : 0);
+    case SPECIAL_CLOCK:
+        /* Time passes only at what an optimizer has to keep, so that both modules agree on it. */
+        return 1000 * (uint64_t)(1 + machine->thread->strong_accesses);
+    default:
+        return trial->dynamic_shared;
+    }
+}
+
+static inline Value read_register(const Frame *frame, const Arg *arg) {
+    Value value = frame->registers[arg->index];
+    if (arg->number) {
+        value.bits = (value.bits + arg->number) & low_mask(arg->bits);
+        value.known = is_defined(value) ? ALL_BITS : 0;
+        value.marks &= (uint8_t)~MARK_COPY;
+    }
+    value.bits ^= arg->negated;
+    return value;
+}
+
+Value read_arg(const Machine *machine, const Arg *arg) {
+    const Frame *frame = machine->thread->frame;
+    Value value = defined(arg->number);
+    switch (arg->kind) {
+    case ARG_REGISTER:
+        return read_register(frame, arg);
+    case ARG_LITERAL:
+        value.marks = MARK_CONSTANT;
+        return value;
+    case ARG_ADDRESS:
+        value.origin = ORIGIN_VARIABLE;
+        return value;
+    case ARG_FRAME:
+        value.bits += frame->address + frame->routine->regions.items[arg->index].address;
+        value.origin = ORIGIN_FRAME;
+        return value;
+    case ARG_SPECIAL:
+        return defined(read_special(machine, arg));
+    default:
+        return (Value){0};
+    }
+}
+
+/* A copy, or a pack or unpack by way of bytes. */
+static void move(const Machine *machine, const Value *sources, Value *results) {
+    const Instr *instr = machine->instr;
+    if (instr->source_count == instr->result_count) {
+        for (uint32_t i = 0; i < instr->result_count; i++)
+            results[i] = sources[i];
+        return;
+    }
+    Cell cells[16] = {0};
+    unsigned size = scalar_bits(instr->operation.type) / 8;
+    unsigned part = size / instr->source_count;
+    for (uint32_t i = 0; i < instr->source_count && part <= 8; i++)
+        cells_write(&cells[(size_t)i * part], part, sources[i], machine->program->argument_size);
+    part = size / instr->result_count;
+    for (uint32_t i = 0; i < instr->result_count && part <= 8; i++)
+        results[i] = cells_read(&cells[(size_t)i * part], part);
+}
+
+static Value convert_address(const Operation *operation, Value address) {
+    if (!has(operation, WORD_TO))
+        return defined_if(is_defined(address), address.bits + window_base(operation->space));
+    return defined_if(is_defined(address) && in_window(address.bits, operation->space),
+                      address.bits - window_base(operation->space));
+}
+
+static Value select_by_sign(const Operation *operation, const Value *sources) {
+    Outcome outcome = compare_numbers(operation, operation->second, sources[2].bits, 0);
+    return choose(defined_if(is_defined(sources[2]), outcome & (IS_EQUAL | IS_GREATER)), sources[0],
+                  sources[1]);
+}
+
+/* `alloca`, `stacksave` and `stackrestore`. */
+static Value move_stack(Machine *machine, const Value *sources) {
+    const Instr *instr = machine->instr;
+    Frame *frame = machine->thread->frame;
+    uint32_t heap = frame->routine->heap;
+    uint64_t base = frame->address + (heap ? frame->routine->regions.items[heap - 1].address : 0);
+    uint64_t top = frame->allocated;
+    uint64_t start = top;
+    if (instr->operation.action == DO_ALLOCA) {
+        uint64_t size = require_defined(machine, sources[0], "the size is undefined");
+        start = round_up(top, instr->source_count > 1 && sources[1].bits ? sources[1].bits : 8);
+        top = size > ALLOCA_SIZE ? size : start + size;
+    } else if (instr->operation.action == DO_STACKRESTORE) {
+        top = require_defined(machine, sources[0], "the address is undefined") - base;
+    }
+    if (top > ALLOCA_SIZE)
+        stop(machine, END_FAULT, "the stack overflows");
+    frame->allocated = (uint32_t)top;
+    return (Value){.bits = base + start, .known = ALL_BITS, .origin = ORIGIN_FRAME};
+}
+
+static void compute(Machine *machine, const Value *sources, Value *results) {
+    const Instr *instr = machine->instr;
+    const Operation *operation = &instr->operation;
+    Action action = operation->action;
+    if (action <= DO_TESTP && operation->type.kind == KIND_FLOAT)
+        results[0] = float_arithmetic(operation, sources, instr->source_count);
+    else if (action <= DO_TESTP)
+        results[0] = integer_arithmetic(operation, sources, &machine->thread->carry);
+    else if (action <= DO_FNS)
+        results[0] = bit_arithmetic(operation, sources);
+    else
+        results[0] = video_arithmetic(machine->program->module, instr, sources);
+
+    if (action == DO_LOP3 && instr->source_count > 4) {
+        Value is_set = defined_if(is_defined(results[0]), (uint32_t)results[0].bits != 0);
+        results[1] = combine(operation, is_set, sources[4]);
+    }
+}
+
+static void jump(Frame *frame, const Arg *label) {
+    frame->next = &frame->routine->code.items[label->index];
+}
+
+static void arrive_at_barrier(Machine *machine, const Value *sources) {
+    uint64_t barrier = require_defined(machine, sources[0], "the barrier is undefined");
+    if (barrier >= BARRIER_COUNT)
+        stop(machine, END_FAULT, "there is no such barrier");
+    if (has(&machine->instr->operation, WORD_ARRIVE)) {
+        machine->arrivals[barrier]++;
+        machine->has_interleaved = true;
+    } else {
+        machine->thread->state = THREAD_AT_BARRIER;
+    }
+}
+
+/* Returns whether the instruction has results to write now. */
+static bool execute(Machine *machine, Thread *thread, Value *results) {
+    const Instr *instr = machine->instr;
+    const Operation *operation = &instr->operation;
+    const Value *sources = thread->sources;
+    switch (operation->action) {
+    case DO_UNSUPPORTED:
+        stop(machine, END_UNSUPPORTED,
+             arena_format(machine->arena, "cannot run this '%.80s'", instr->stmt->mnemonic->text));
+    case DO_NOTHING:
+        return false;
+    case DO_SETP:
+    case DO_SET:
+        compare(operation, sources, instr->source_count, results);
+        return true;
+    case DO_SELP:
+        results[0] = choose(sources[2], sources[0], sources[1]);
+        return true;
+    case DO_SLCT:
+        results[0] = select_by_sign(operation, sources);
+        return true;
+    case DO_MOV:
+        move(machine, sources, results);
+        return true;
+    case DO_CVT:
+        results[0] = convert(operation, sources, instr->source_count);
+        return true;
+    case DO_CVTA:
+        results[0] = convert_address(operation, sources[0]);
+        return true;
+    case DO_ISSPACEP:
+        results[0] =
+            defined_if(is_defined(sources[0]), in_window(sources[0].bits, operation->space));
+        return true;
+    case DO_LD:
+        execute_load(machine, results);
+        return true;
+    case DO_ST:
+        execute_store(machine, sources);
+        return false;
+    case DO_ATOM:
+        results[0] = execute_atomic(machine, sources);
+        return true;
+    case DO_CP_ASYNC:
+        execute_copy(machine, sources);
+        return false;
+    case DO_ALLOCA:
+    case DO_STACKSAVE:
+    case DO_STACKRESTORE:
+        results[0] = move_stack(machine, sources);
+        return true;
+    case DO_GRIDDEPCONTROL:
+        thread->has_waited |= has(operation, WORD_WAIT);
+        return false;
+    case DO_RET:
+        execute_return(machine);
+        return false;
+    case DO_EXIT:
+        execute_exit(machine);
+        return false;
+    case DO_TRAP:
+        stop(machine, END_FAULT, "the kernel traps");
+    case DO_BAR:
+        arrive_at_barrier(machine, sources);
+        return false;
+    default:
+        if (operation->action > DO_BAR) {
+            thread->state = THREAD_AT_WARP_STEP;
+            return false;
+        }
+        compute(machine, sources, results);
+        return true;
+    }
+}
+
+/* Branches and calls, whose sources are not all values. */
+static void transfer(Machine *machine, Frame *frame) {
+    const Instr *instr = machine->instr;
+    if (instr->operation.action == DO_BRA) {
+        jump(frame, &instr->sources[0]);
+    } else if (instr->operation.action == DO_CALL) {
+        execute_call(machine);
+    } else {
+        uint64_t index = require_defined(machine, read_arg(machine, &instr->sources[0]),
+                                         "an undefined value decides a branch");
+        if (index >= instr->source_count - 1)
+            stop(machine, END_FAULT, "the index is outside the table of targets");
+        jump(frame, &instr->sources[1 + index]);
+    }
+}
+
+static void step(Machine *machine, Thread *thread) {
+    Frame *frame = thread->frame;
+    const Instr *instr = machine->instr = frame->next++;
+    Action action = instr->operation.action;
+    bool runs = instr->guard.kind == ARG_NONE ||
+                require_defined(machine, read_arg(machine, &instr->guard),
+                                "an undefined value decides a branch or guard");
+    if (instr->id != UINT32_MAX) {
+        machine->run->counts.instructions++;
+        machine->run->covered[instr->id] |= runs || action == DO_BRA;
+    }
+    if (!runs)
+        return;
+    if (action >= DO_BRA && action <= DO_CALL) {
+        transfer(machine, frame);
+        return;
+    }
+
+    Value results[MAX_ARGS];
+    for (uint32_t i = 0; i < instr->source_count; i++) {
+        const Arg *arg = &instr->sources[i];
+        thread->sources[i] =
+            arg->kind == ARG_REGISTER ? read_register(frame, arg) : read_arg(machine, arg);
+    }
+    for (uint32_t i = 0; i < instr->result_count; i++)
+        results[i] = (Value){0};
+    if (!execute(machine, thread, results))
+        return;
+    if (machine->is_reference && action < DO_LD)
+        trace_instruction(machine, thread->sources, results);
+    for (uint32_t i = 0; i < instr->result_count; i++)
+        write_arg(frame, &instr->results[i], results[i]);
+}
+
+void run_thread(Machine *machine, Thread *thread) {
+    machine->thread = thread;
+    if (!thread->frame)
+        enter_program(machine);
+    while (thread->state == THREAD_READY) {
+        if (++thread->steps > machine->thread_budget ||
+            machine->run->counts.instructions > machine->total_budget)
+            stop(machine, END_BUDGET, "the step budget is spent");
+        step(machine, thread);
+    }
+}

@@ -1,0 +1,50 @@
+/* Sparse memory, keyed by generic address. */
+#ifndef CHECK_MEMORY_H
+#define CHECK_MEMORY_H
+
+#include "check/value.h"
+#include "ir/arena.h"
+
+/* No access is wider, and every one is aligned, so none crosses a page. */
+enum { PAGE_BYTES = 32 };
+
+typedef enum CellState {
+    CELL_PRESENT = 1 << 0, /* it has been read or written */
+    CELL_WRITTEN = 1 << 1,
+    CELL_NC = 1 << 2,      /* read by an .nc load */
+    CELL_AWAITED = 1 << 3, /* read after a wait for a writer outside the launch */
+    CELL_ALIASED = 1 << 4, /* reached through a `restrict` pointer and through another */
+} CellState;
+
+/* Who has used a byte. */
+typedef struct History {
+    uint32_t statement; /* the source offset of its last store, or else of its first load */
+    uint32_t pointer;   /* the origin of the first address that reached it */
+    uint32_t write;     /* stamps (check/provenance.c) of the last store, */
+    uint32_t reads[2];  /* and of the last loads by two different threads */
+} History;
+
+typedef struct Page {
+    uint64_t address;
+    Cell cells[PAGE_BYTES];
+    History history[]; /* one for each cell, if the memory keeps them */
+} Page;
+
+typedef struct Pages {
+    Arena *arena;
+    bool keeps_history;
+    LIST(Page *) all; /* in the order that they were made */
+    Page **table;     /* open addressing */
+    uint32_t capacity;
+} Pages;
+
+/* The page that holds `address`. The first gives NULL if there is none; the second makes it. */
+Page *pages_find(const Pages *pages, uint64_t address);
+Page *pages_touch(Pages *pages, uint64_t address);
+
+/* At most eight cells, least significant first. Their states are left alone. Origins up to
+ * `argument_size` name bytes of the arguments, and so count up from cell to cell. */
+Value cells_read(const Cell *cells, unsigned count);
+void cells_write(Cell *cells, unsigned count, Value value, uint32_t argument_size);
+
+#endif

@@ -1,0 +1,163 @@
+/* Runs a grid: one block at a time, and in it one thread at a time until that has to wait. The
+ * order depends only on what an optimizer must keep, so both modules get the same one. */
+#include "check/machine.h"
+
+#include <string.h>
+
+/* A trial without a launch file may take as many steps as so many threads that use up theirs. */
+enum { THREAD_BUDGETS_PER_TRIAL = 64 };
+
+uint64_t trial_block_count(const Trial *trial) {
+    return volume(trial->grid) < trial->block_limit ? volume(trial->grid) : trial->block_limit;
+}
+
+/* Of `total` things, the first and last, and some that are spread between them. */
+static uint64_t sample(uint64_t position, uint64_t count, uint64_t total, uint64_t seed) {
+    if (count == total || position == 0)
+        return position;
+    if (position == count - 1)
+        return total - 1;
+    uint64_t stretch = (total - 2) / (count - 2);
+    return 1 + (position - 1) * stretch + (position == 1 ? 0 : mix(seed, position) % stretch);
+}
+
+void trial_block(const Trial *trial, uint64_t position, uint32_t coordinates[3]) {
+    uint64_t index = sample(position, trial_block_count(trial), volume(trial->grid), trial->seed);
+    for (unsigned i = 0; i < 3; i++) {
+        coordinates[i] = (uint32_t)(index % trial->grid[i]);
+        index /= trial->grid[i];
+    }
+}
+
+static bool is_at_barrier(const Thread *thread, uint32_t barrier) {
+    return thread->state == THREAD_AT_BARRIER && thread->sources[0].bits == barrier;
+}
+
+/* Whether `waiting` threads, `live` in all, complete the barrier that `thread` waits at. A warp
+ * counts in full, however many of its threads exist. */
+static bool is_complete(const Machine *machine, const Thread *thread, uint32_t waiting,
+                        uint32_t live) {
+    const Instr *instr = waiting_at(thread);
+    if (instr->source_count == instr->operation.min_sources)
+        return waiting == live;
+    uint64_t arrived = waiting + machine->arrivals[thread->sources[0].bits];
+    return arrived >= thread->sources[1].bits ||
+           (waiting == live && round_up(arrived, WARP_SIZE) >= thread->sources[1].bits);
+}
+
+static bool release_barrier(Machine *machine, const Thread *first, uint32_t live) {
+    uint32_t barrier = (uint32_t)first->sources[0].bits;
+    uint32_t waiting = 0;
+    Value votes = defined(0);
+    for (const Thread *thread = machine->threads; thread < machine->threads + machine->thread_count;
+         thread++) {
+        if (!is_at_barrier(thread, barrier))
+            continue;
+        Value voice = thread->sources[waiting_at(thread)->source_count - 1];
+        votes = defined_if(is_defined(votes) && is_defined(voice), votes.bits + (voice.bits != 0));
+        waiting++;
+    }
+    if (!is_complete(machine, first, waiting, live))
+        return false;
+
+    for (Thread *thread = machine->threads; thread < machine->threads + machine->thread_count;
+         thread++) {
+        if (!is_at_barrier(thread, barrier))
+            continue;
+        const Instr *instr = waiting_at(thread);
+        Value result = votes;
+        if (!has(&instr->operation, WORD_POPC))
+            result.bits = has(&instr->operation, WORD_AND) ? votes.bits == waiting : votes.bits > 0;
+        if (instr->result_count)
+            write_arg(thread->frame, &instr->results[0], result);
+        thread->state = THREAD_READY;
+    }
+    machine->arrivals[barrier] = 0;
+    machine->barrier_time = ++machine->clock;
+    return true;
+}
+
+/* Readies the threads that can go on. Returns whether there are any. */
+static bool release_threads(Machine *machine) {
+    const Thread *at_barrier[BARRIER_COUNT] = {0};
+    uint32_t live = 0;
+    bool released = false;
+    for (uint32_t warp = 0; warp * WARP_SIZE < machine->thread_count; warp++)
+        released |= release_warp(machine, warp);
+    for (Thread *thread = machine->threads; thread < machine->threads + machine->thread_count;
+         thread++) {
+        if (thread->state == THREAD_AT_BARRIER)
+            at_barrier[thread->sources[0].bits] = thread;
+        if (thread->state == THREAD_YIELDED) {
+            thread->state = THREAD_READY;
+            released = true;
+        }
+        if (thread->state != THREAD_DONE) {
+            machine->instr = waiting_at(thread);
+            live++;
+        }
+    }
+    machine->has_interleaved |= released;
+    for (unsigned i = 0; i < BARRIER_COUNT; i++)
+        released |= at_barrier[i] && release_barrier(machine, at_barrier[i], live);
+    if (live && !released)
+        stop(machine, END_FAULT, "threads wait for each other forever");
+    return released;
+}
+
+static void run_block(Machine *machine) {
+    const Trial *trial = machine->inputs->trial;
+    uint32_t count = machine->thread_count;
+    trial_block(trial, machine->block_position, machine->block);
+    machine->barrier_time = ++machine->clock;
+    memset(machine->arrivals, 0, sizeof machine->arrivals);
+    for (uint32_t i = 0; i < count; i++)
+        machine->threads[i] =
+            (Thread){.index = (uint32_t)sample(i, count, volume(trial->block), trial->seed)};
+    do {
+        for (uint32_t i = 0; i < count; i++) {
+            Thread *thread = &machine->threads[trial->reversed ? count - 1 - i : i];
+            if (thread->state == THREAD_READY)
+                run_thread(machine, thread);
+        }
+    } while (release_threads(machine));
+}
+
+static void run_grid(Machine *machine) {
+    if (setjmp(machine->on_stop))
+        return;
+    for (; machine->block_position < trial_block_count(machine->inputs->trial);
+         machine->block_position++)
+        run_block(machine);
+
+    /* Threads that run from barrier to barrier without a pause see each other's stores in the same
+     * order in both modules, whatever a correct optimizer did; those that pause may not. */
+    if (machine->race && machine->has_interleaved) {
+        machine->instr = machine->race;
+        stop(machine, END_RACE, "threads race");
+    }
+}
+
+Run *run_program(Arena *arena, const Program *program, Inputs *inputs, uint64_t steps) {
+    const Trial *trial = inputs->trial;
+    Run *run = NEW(arena, Run);
+    run->program = program;
+    run->memory = (Pages){.arena = arena, .keeps_history = true};
+    run->covered = NEW_ARRAY(arena, uint8_t, program->instr_count + 1);
+
+    Machine *machine = NEW(arena, Machine);
+    machine->arena = arena;
+    machine->program = program;
+    machine->inputs = inputs;
+    machine->run = run;
+    machine->is_reference = program == inputs->program;
+    machine->thread_budget = steps;
+    machine->total_budget = trial->launch ? UINT64_MAX : steps * THREAD_BUDGETS_PER_TRIAL;
+    machine->spare_frames = NEW_ARRAY(arena, Frame *, program->routines.count);
+    machine->thread_count = (uint32_t)volume(trial->block);
+    if (!inputs->program->is_cooperative && machine->thread_count > trial->thread_limit)
+        machine->thread_count = trial->thread_limit;
+    machine->threads = NEW_ARRAY(arena, Thread, machine->thread_count);
+    run_grid(machine);
+    return run;
+}

@@ -1,0 +1,198 @@
+#include "check/trials.h"
+
+#include <string.h>
+
+typedef enum Size {
+    SIZE_ONE,
+    SIZE_FEW,
+    SIZE_WARP,
+    SIZE_BLOCK,
+    SIZE_VAST, /* a few blocks and threads of a grid so large that indices wrap */
+} Size;
+
+typedef struct Recipe {
+    Size size;
+    Style argument_style, memory_style;
+    Overlap overlap;
+    uint32_t common;
+} Recipe;
+
+/* clang-format off */
+static const Recipe recipes[] = {
+    {SIZE_ONE,   STYLE_SMALL,   STYLE_SMALL,  OVERLAP_NONE,    4},
+    {SIZE_FEW,   STYLE_SMALL,   STYLE_RANDOM, OVERLAP_NONE,    4},
+    {SIZE_FEW,   STYLE_COMMON,  STYLE_MEDIUM, OVERLAP_SAME,    4},
+    {SIZE_WARP,  STYLE_ALIGNED, STYLE_ZERO,   OVERLAP_NONE,    16},
+    {SIZE_VAST,  STYLE_SMALL,   STYLE_MEDIUM, OVERLAP_NONE,    4},
+    {SIZE_ONE,   STYLE_MEDIUM,  STYLE_EDGE,   OVERLAP_SHIFTED, 8},
+    {SIZE_BLOCK, STYLE_COMMON,  STYLE_SMALL,  OVERLAP_NONE,    16},
+    {SIZE_FEW,   STYLE_EDGE,    STYLE_RANDOM, OVERLAP_NONE,    4},
+    {SIZE_FEW,   STYLE_TINY,    STYLE_TINY,   OVERLAP_NONE,    1},
+    {SIZE_FEW,   STYLE_MEDIUM,  STYLE_MEDIUM, OVERLAP_NONE,    8},
+    {SIZE_BLOCK, STYLE_LARGE,   STYLE_RANDOM, OVERLAP_NONE,    64},
+    {SIZE_ONE,   STYLE_COMMON,  STYLE_COMMON, OVERLAP_NONE,    1},
+    {SIZE_ONE,   STYLE_MIXED,   STYLE_MIXED,  OVERLAP_SOME,    2},
+    {SIZE_BLOCK, STYLE_COMMON,  STYLE_ZERO,   OVERLAP_NONE,    64},
+    {SIZE_WARP,  STYLE_COMMON,  STYLE_COMMON, OVERLAP_NONE,    32},
+    {SIZE_FEW,   STYLE_RANDOM,  STYLE_EDGE,   OVERLAP_SAME,    4},
+    {SIZE_VAST,  STYLE_EDGE,    STYLE_MEDIUM, OVERLAP_NONE,    4},
+    {SIZE_BLOCK, STYLE_ALIGNED, STYLE_ALIGNED, OVERLAP_NONE,   16},
+};
+
+/* By Size, then by how many dimensions the kernel reads. */
+static const uint16_t blocks[][3][4][3] = {
+    [SIZE_FEW] = {{{2, 1, 1}, {3, 1, 1}, {4, 1, 1}, {6, 1, 1}},
+                  {{2, 2, 1}, {3, 2, 1}, {4, 1, 1}, {1, 3, 1}},
+                  {{2, 2, 2}, {3, 1, 2}, {2, 2, 1}, {1, 2, 2}}},
+    [SIZE_WARP] = {{{32, 1, 1}, {32, 1, 1}, {16, 1, 1}, {64, 1, 1}},
+                   {{32, 1, 1}, {8, 4, 1}, {32, 2, 1}, {8, 8, 1}},
+                   {{32, 1, 1}, {4, 4, 2}, {8, 2, 2}, {8, 8, 1}}},
+    [SIZE_BLOCK] = {{{128, 1, 1}, {256, 1, 1}, {64, 1, 1}, {512, 1, 1}},
+                    {{32, 8, 1}, {16, 16, 1}, {32, 4, 1}, {32, 32, 1}},
+                    {{32, 8, 1}, {8, 8, 4}, {16, 16, 1}, {32, 2, 2}}},
+    [SIZE_VAST] = {{{1024, 1, 1}, {1024, 1, 1}, {1024, 1, 1}, {256, 1, 1}},
+                   {{1024, 1, 1}, {32, 32, 1}, {1024, 1, 1}, {32, 8, 1}},
+                   {{1024, 1, 1}, {32, 32, 1}, {1024, 1, 1}, {16, 8, 8}}},
+};
+/* clang-format on */
+
+static void describe_parameter(Field *fields, const Symbol *input, uint32_t size) {
+    for (uint32_t i = 0; i < size; i++)
+        fields[i].room = (uint8_t)(size - i < 8 ? size - i : 8);
+    if (size == 0 || input->dimensions.count || input->vector > 1)
+        return;
+    Scalar type = scalar_named(input->type_text, strlen(input->type_text));
+    fields->width = fields->room;
+    if (type.kind == KIND_FLOAT) {
+        fields->use = USE_FLOAT;
+        fields->format = type.format;
+    } else if (input->is_pointer) {
+        fields->use = USE_POINTER;
+        fields->pointee_align = input->pointee_align;
+        fields->target = input->pointee == SPACE_SHARED  ? TARGET_SHARED_OFFSET
+                         : input->pointee == SPACE_CONST ? TARGET_CONST_OFFSET
+                                                         : TARGET_GLOBAL;
+    }
+}
+
+Profile profile_create(Arena *arena, const Program *program) {
+    Profile profile = {.count = 1 + program->argument_size + program->site_count};
+    profile.fields = NEW_ARRAY(arena, Field, profile.count);
+    for (uint32_t i = 0; i < program->parameters.count; i++) {
+        Parameter parameter = program->parameters.items[i];
+        describe_parameter(&profile.fields[1 + parameter.offset], program->entry->inputs.items[i],
+                           parameter.size);
+    }
+    return profile;
+}
+
+static bool reads_axis(const Program *program, SpecialId position, unsigned axis) {
+    return program->specials_read >> (position + axis) & 1;
+}
+
+static void choose_block(const Program *program, Trial *trial, Size size, uint64_t hash) {
+    const Function *entry = program->entry;
+    unsigned axes = reads_axis(program, SPECIAL_TID, 2) ? 2 : reads_axis(program, SPECIAL_TID, 1);
+    bool tells_threads_apart = (program->specials_read & 7 << SPECIAL_TID) ||
+                               program->specials_read >> SPECIAL_LANEID || program->may_interleave;
+    if (!tells_threads_apart && size != SIZE_FEW)
+        size = SIZE_ONE;
+    const uint32_t *declared = entry->required_threads[0] ? entry->required_threads : NULL;
+    uint64_t most = 1;
+    for (unsigned i = 0; i < 3; i++)
+        most *= entry->max_threads[i] ? entry->max_threads[i] : 1;
+
+    /* A kernel whose threads work together is usually written for the size that it declares. */
+    if (!declared && entry->max_threads[0] && most <= 1024 && size >= SIZE_BLOCK &&
+        (axes == 0 || entry->max_threads[1] > 1))
+        declared = entry->max_threads;
+    for (unsigned i = 0; i < 3; i++) {
+        trial->block[i] = declared ? declared[i] : blocks[size][axes][hash % 4][i];
+        trial->block[i] += trial->block[i] == 0;
+    }
+    if (!entry->max_threads[0] || most > 1024)
+        most = 1024;
+    for (unsigned i = 3; i-- > 0;)
+        while (trial->block[i] > 1 && (trial->block[i] > most || volume(trial->block) > most))
+            trial->block[i] /= 2;
+}
+
+static void choose_shape(const Program *program, Trial *trial, Size size, uint64_t hash) {
+    static const uint32_t vast[] = {1U << 22, 1U << 21, 1U << 24, INT32_MAX};
+    choose_block(program, trial, size, hash);
+    for (unsigned i = 0; i < 3; i++) {
+        bool varies = size != SIZE_ONE && reads_axis(program, SPECIAL_CTAID, i);
+        trial->grid[i] = varies ? 1 + (uint32_t)(mix(hash, i) % 4) : 1;
+    }
+    if (size == SIZE_VAST && reads_axis(program, SPECIAL_CTAID, 0))
+        trial->grid[0] = vast[hash % 4];
+    trial->block_limit = program->is_cooperative && volume(trial->block) > 32 ? 2 : 4;
+    trial->thread_limit = 8;
+    trial->dynamic_shared = 48 * 1024;
+}
+
+Trial trial_fresh(const Program *program, uint64_t seed, uint32_t number) {
+    Recipe recipe = recipes[number % COUNT_OF(recipes)];
+    Trial trial = {.seed = mix(seed, number),
+                   .argument_style = recipe.argument_style,
+                   .memory_style = recipe.memory_style,
+                   .overlap = recipe.overlap,
+                   .common = recipe.common,
+                   .reversed = number % 3 == 2,
+                   .mixes_spaces = number % 4 == 1};
+    uint32_t round = number / COUNT_OF(recipes);
+    if (round > 0 && mix(trial.seed, 1) % 2)
+        trial.memory_style = (Style)(mix(trial.seed, 2) % STYLE_COUNT);
+    choose_shape(program, &trial, recipe.size, round + number / 6 * (recipe.size != SIZE_VAST));
+    return trial;
+}
+
+/* One of the fields that the kernel uses, or 0. Arguments steer more than data does. */
+static uint32_t choose_field(const Program *program, const Profile *profile, uint64_t hash) {
+    uint32_t end = hash % 3 ? 1 + program->argument_size : profile->count;
+    uint32_t chosen = 0;
+    uint64_t total = 0;
+    for (uint32_t id = 1; id < end; id++) {
+        const Field *field = &profile->fields[id];
+        unsigned weight =
+            (field->use == USE_INTEGER ? 4 : field->use != USE_NONE) + 2U * field->compared_count;
+        total += weight;
+        if (weight && mix(hash, id) % total < weight)
+            chosen = id;
+    }
+    return chosen;
+}
+
+Trial trial_mutate(const Program *program, const Profile *profile, const Trial *parent,
+                   uint64_t seed) {
+    Trial trial = *parent;
+    for (uint64_t change = 0; change <= seed % 3; change++) {
+        uint64_t hash = mix(seed, change);
+        uint64_t choice = mix(hash, 0);
+        uint32_t field = choose_field(program, profile, mix(hash, 1));
+        if (hash % 10 == 0) {
+            choose_shape(program, &trial, (Size)(choice % (SIZE_VAST + 1)), mix(hash, 2));
+        } else if (hash % 10 == 1) {
+            trial.overlap = (Overlap)(choice % (OVERLAP_SOME + 1));
+            trial.mixes_spaces = mix(hash, 2) % 2;
+        } else if (hash % 10 == 2 || !field) {
+            trial.memory_style = (Style)(choice % STYLE_COUNT);
+        } else {
+            bool compared = profile->fields[field].compared_count && mix(hash, 2) % 2;
+            trial.overrides[trial.override_count++ % MAX_OVERRIDES] = (Override){
+                field, (uint32_t)(hash >> 32), compared ? STYLE_COMPARED : choice % STYLE_COUNT};
+        }
+    }
+    return trial;
+}
+
+Trial trial_of_launch(const Launch *launch, uint64_t block_limit) {
+    Trial trial = {.launch = launch,
+                   .dynamic_shared = launch->dynamic_shared,
+                   .block_limit = block_limit,
+                   .thread_limit = UINT32_MAX,
+                   .memory_style = STYLE_ZERO};
+    memcpy(trial.grid, launch->grid, sizeof trial.grid);
+    memcpy(trial.block, launch->block, sizeof trial.block);
+    return trial;
+}

@@ -1,0 +1,97 @@
+/* What the inputs are used for, and the choice of launches and values to try. */
+#ifndef CHECK_TRIALS_H
+#define CHECK_TRIALS_H
+
+#include "check/launch.h"
+#include "check/program.h"
+
+/* A later use outranks an earlier one. */
+typedef enum Use { USE_NONE, USE_INTEGER, USE_FLOAT, USE_POINTER } Use;
+
+typedef enum Target {
+    TARGET_ANY, /* only ever used as a generic address */
+    TARGET_GLOBAL,
+    TARGET_SHARED,        /* a generic address that is converted to a shared one */
+    TARGET_SHARED_OFFSET, /* these two are addresses within their space */
+    TARGET_CONST_OFFSET,
+} Target;
+
+enum { MAX_COMPARED = 6, MAX_OVERRIDES = 16 };
+
+/* An input: the value at one offset of the arguments, or whatever one load finds in memory. */
+typedef struct Field {
+    uint8_t use, target; /* Use, Target */
+    uint8_t format;      /* Format, of a float */
+    uint8_t width;       /* the most bytes that were used at once */
+    uint8_t room;        /* the most that it can have */
+    uint8_t compared_count;
+    bool is_restrict;
+    uint32_t pointee_align;
+    int64_t compared[MAX_COMPARED]; /* literals that it was compared with */
+} Field;
+
+/* Learned by watching the first module run. Ids count from 1: the arguments' bytes, then sites. */
+typedef struct Profile {
+    Field *fields;
+    uint32_t count;
+    uint32_t discoveries; /* rises when a field's use or width changes */
+} Profile;
+
+typedef enum Style {
+    STYLE_SMALL,  /* 1 to 4 */
+    STYLE_COMMON, /* the trial's one value, as with a square image */
+    STYLE_TINY,   /* 0 to 2 */
+    STYLE_MEDIUM,
+    STYLE_ALIGNED, /* multiples of 16 */
+    STYLE_LARGE,   /* enough to let every thread past a bounds check */
+    STYLE_ZERO,
+    STYLE_RANDOM,
+    STYLE_EDGE, /* where 32-bit sums wrap; NaN, infinities, -0 and subnormals */
+    STYLE_COMPARED,
+    STYLE_COUNT,
+    STYLE_MIXED, /* of a trial: each field has its own */
+} Style;
+
+typedef enum Overlap {
+    OVERLAP_NONE,
+    OVERLAP_SAME,    /* the pointers that are not `restrict` are equal */
+    OVERLAP_SHIFTED, /* they are a few elements apart */
+    OVERLAP_SOME,
+} Overlap;
+
+typedef struct Override {
+    uint32_t field, salt;
+    Style style;
+} Override;
+
+typedef struct Trial {
+    uint64_t seed;
+    const Launch *launch; /* if not NULL, it gives every value */
+    uint32_t grid[3], block[3], dynamic_shared;
+    uint64_t block_limit;  /* of a larger grid, only so many blocks run */
+    uint32_t thread_limit; /* likewise in a block whose threads never wait for each other */
+    bool reversed;         /* the last thread runs first */
+    bool mixes_spaces;     /* some generic pointers lead to shared memory */
+    Style argument_style, memory_style;
+    Overlap overlap;
+    uint32_t common;
+    uint32_t override_count;
+    Override overrides[MAX_OVERRIDES];
+} Trial;
+
+Profile profile_create(Arena *arena, const Program *program);
+
+/* The trial of this number in a fixed sequence, which starts with the likeliest to get far. */
+Trial trial_fresh(const Program *program, uint64_t seed, uint32_t number);
+
+/* `parent` with a few fields, its shape or its overlaps changed. */
+Trial trial_mutate(const Program *program, const Profile *profile, const Trial *parent,
+                   uint64_t seed);
+
+Trial trial_of_launch(const Launch *launch, uint64_t block_limit);
+
+static inline uint64_t volume(const uint32_t shape[3]) {
+    return (uint64_t)shape[0] * shape[1] * shape[2];
+}
+
+#endif

@@ -1,0 +1,1 @@
+ptxopt_check_sources = files('main.c', 'report.c', 'sources.c')
