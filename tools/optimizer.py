@@ -46,7 +46,7 @@ class Optimizer:
 
     def with_messages(self, ptx: bytes, *flags: str) -> tuple[bytes, list[dict[str, Any]]]:
         output, printed = self.run(ptx, "--remarks=json", *flags)
-        return output, [json.loads(line) for line in printed.splitlines()]
+        return output, json.loads(printed)
 
     def passes(self) -> dict[str, bool]:
         """Every pass, in pipeline order, and whether it runs by default."""

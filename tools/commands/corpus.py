@@ -19,6 +19,7 @@ from tools.process import DevError, in_parallel, say
 from tools.table import print_table
 
 PASSES_ON = True
+FUNCTIONS_A_COMMAND = 200  # Mangled names are long, and a command line is not endless.
 PROPERTIES = ("identity", "reprint", "optimize")
 
 
@@ -67,11 +68,14 @@ class Trial:
         if self.args.check_at_most:
             changed = changed[:: -(-len(changed) // self.args.check_at_most) or 1]
         flags = promises(self.args.passed_on)
-        for kernel in changed:
-            comparison = Checker(self.folder)(original, optimized, f"--kernel={kernel}", *flags)
-            self.tally[comparison.verdict] += 1
-            if comparison.verdict == "differ":
-                yield comparison.report.strip()
+        for start in range(0, len(changed), FUNCTIONS_A_COMMAND):
+            chosen = (f"--kernel={name}" for name in changed[start : start + FUNCTIONS_A_COMMAND])
+            for name, record in Checker(self.folder)(
+                original, optimized, *flags, *chosen
+            ).records.items():
+                self.tally[record["verdict"]] += 1
+                if record["verdict"] == "differ":
+                    yield f"{name} differs: {record['reason']}"
 
     def run(self) -> "Trial":
         original = self.module.read_bytes()

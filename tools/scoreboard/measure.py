@@ -85,7 +85,9 @@ class Scorer:
         for name, counts in comparison.counts().items():
             for functions, executed in zip((score.before, score.after), counts, strict=True):
                 if name in functions:
-                    functions[name].update({f"run {key}": executed[key] for key in executed})
+                    functions[name].update(
+                        {key: executed[key.removeprefix("run ")] for key in EXECUTED}
+                    )
 
     def score(self, subject: Subject, *flags: str) -> Score | None:
         """None if ptxas cannot assemble the original for the chosen target."""

@@ -1,6 +1,7 @@
 """Pointers in a struct, after ptxopt --restrict, against nvcc with `__restrict__` parameters.
 
-Each source in tests/kernels/pairs has the kernels `in_struct` and `in_parameters`.
+Each source in tests/kernels/pairs has the kernels `in_struct` and `in_parameters`. Its launch file
+is for the second; the first gets the same arguments in one struct.
 """
 
 from collections import Counter
@@ -8,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tools import kernels, sass
+from tools import cache, kernels, sass
 from tools.checker import Checker
 from tools.optimizer import Optimizer
 from tools.process import DevError, in_parallel
@@ -35,10 +36,20 @@ def names() -> list[str]:
     return kernels.names("pairs/*")
 
 
+def _launches(name: str) -> str:
+    lines = (kernels.FOLDER / f"{name}.launch").read_text().splitlines()
+    settings = [line for line in lines if line.startswith(("grid ", "block ", "buffer "))]
+    members = [line.removeprefix("arg ") for line in lines if line.startswith("arg ")]
+    return "\n".join([*lines, "kernel in_struct", *settings, f"arg {' '.join(members)}", ""])
+
+
 def measure(build: Path, name: str, producer: str, *flags: str) -> Pair:
     def executed(kernel: str, before: bytes, after: bytes) -> tuple[Counter[str], Counter[str]]:
-        options = ["--counts", "--restrict", f"--kernel={kernel}"]
-        comparison = Checker(build)(before, after, *options)
+        with cache.scratch() as folder:
+            launch = folder / "pair.launch"
+            launch.write_text(_launches(name))
+            options = ["--counts", "--restrict", f"--kernel={kernel}", f"--launch={launch}"]
+            comparison = Checker(build)(before, after, *options)
         if comparison.verdict != "agree":
             raise DevError(f"{name} from {producer}:\n{comparison.report}")
         return comparison.counts()[kernel]

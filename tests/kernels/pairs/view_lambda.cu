@@ -3,7 +3,7 @@
 
 template <class T> struct View {
   T *data;
-  int stride;
+  long stride;
   METHOD T &operator()(int i, int j) const { return data[i + j * stride]; }
 };
 
@@ -31,9 +31,9 @@ extern "C" __global__ void in_struct(Arguments a) {
   integrate_cells(a.basis, a.weight, a.load, a.cells, a.points);
 }
 
-extern "C" __global__ void in_parameters(const float *__restrict__ basis, int basis_stride,
-                                         const float *__restrict__ weight, int weight_stride,
-                                         float *__restrict__ load, int load_stride, int cells,
+extern "C" __global__ void in_parameters(const float *__restrict__ basis, long basis_stride,
+                                         const float *__restrict__ weight, long weight_stride,
+                                         float *__restrict__ load, long load_stride, int cells,
                                          int points) {
   integrate_cells({basis, basis_stride}, {weight, weight_stride}, {load, load_stride}, cells, points);
 }
