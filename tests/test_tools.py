@@ -1,11 +1,13 @@
 """The measuring tools themselves: a figure or a check that cannot move would prove nothing."""
 
+import argparse
 from collections import Counter
 
 import pytest
 from cases import Case
 
 from tools import kernels, ptx_text, sass, shapes
+from tools.commands.corpus import Trial
 from tools.scoreboard.board import regressions
 from tools.scoreboard.measure import Score, Subject
 
@@ -67,6 +69,29 @@ def test_ptxas_refusal_is_an_error_every_time():
     for _ in range(2):
         with pytest.raises(sass.AssemblyError, match="%r9"):
             sass.assemble(MODULE.replace(b"%r1, 7", b"%r9, 7"), relocatable=True)
+
+
+@pytest.mark.parametrize(
+    ("when", "misdeed", "fault"),
+    [
+        ("never", "cat", None),
+        ("-O0", "cat; echo", "-O0 changes the text"),
+        ("-O0 --reprint", "sed 's/, 7,/, 9,/'", "changes the code or data"),
+        ("--verify-each", "exit 1", "ended with status 1"),
+        ("--verify-each", "sed 's/mad.lo/mad.low/'", "ptxas"),
+        ("--verify-each|", "cat; echo", "a second run changes"),
+    ],
+)
+def test_corpus_check_catches_a_faulty_optimizer(when, misdeed, fault, tmp_path):
+    stand_in = tmp_path / "ptxopt"
+    choices = "|".join(f"'{flags}'" for flags in when.split("|"))
+    stand_in.write_text(f'#!/bin/sh\ncase "$*" in {choices}) {misdeed};; *) cat;; esac\n')
+    stand_in.chmod(0o755)
+    module = tmp_path / "module.ptx"
+    module.write_bytes(MODULE)
+    args = argparse.Namespace(no_ptxas=False, property=None, check=False, passed_on=[])
+    faults = Trial(args, tmp_path, module).run().faults
+    assert [fault in each for each in faults] == ([True] if fault else [])
 
 
 def test_kernels_that_got_worse_are_listed(tmp_path):

@@ -46,7 +46,13 @@ class Checker:
         with cache.scratch() as folder:
             (folder / "before.ptx").write_bytes(before)
             (folder / "after.ptx").write_bytes(after)
-            command = [str(self.build / "ptxopt-check"), "--json", *flags, "before.ptx", "after.ptx"]
+            command = [
+                str(self.build / "ptxopt-check"),
+                "--json",
+                *flags,
+                "before.ptx",
+                "after.ptx",
+            ]
             done = attempt(command, cwd=folder)
         report = (done.stdout + done.stderr).decode(errors="replace")
         if done.returncode not in STATUSES:

@@ -5,6 +5,7 @@ and data; the optimized output assembles; a second run changes nothing. Other fl
 """
 
 import argparse
+import math
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -63,16 +64,22 @@ class Trial:
         if self.args.check:
             yield from self._compare(original, optimized)
 
-    def _compare(self, original: bytes, optimized: bytes) -> Iterator[str]:
+    def _choices(self, original: bytes, optimized: bytes) -> Iterator[list[str]]:
+        """Options for each run of ptxopt-check. A module with no kernel has its functions run."""
+        if b".entry" not in original:
+            yield []
+            return
         changed = ptx_text.changed_kernels(original, optimized)
         if self.args.check_at_most:
-            changed = changed[:: -(-len(changed) // self.args.check_at_most) or 1]
-        flags = promises(self.args.passed_on)
+            changed = changed[:: math.ceil(len(changed) / self.args.check_at_most) or 1]
         for start in range(0, len(changed), FUNCTIONS_A_COMMAND):
-            chosen = (f"--kernel={name}" for name in changed[start : start + FUNCTIONS_A_COMMAND])
-            for name, record in Checker(self.folder)(
-                original, optimized, *flags, *chosen
-            ).records.items():
+            yield [f"--kernel={name}" for name in changed[start : start + FUNCTIONS_A_COMMAND]]
+
+    def _compare(self, original: bytes, optimized: bytes) -> Iterator[str]:
+        flags = promises(self.args.passed_on)
+        for chosen in self._choices(original, optimized):
+            comparison = Checker(self.folder)(original, optimized, *flags, *chosen)
+            for name, record in comparison.records.items():
                 self.tally[record["verdict"]] += 1
                 if record["verdict"] == "differ":
                     yield f"{name} differs: {record['reason']}"

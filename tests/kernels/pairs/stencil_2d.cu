@@ -4,9 +4,9 @@
 INLINE void stencil_2d(const float *in, float *out, int nx, int ny) {
   int x = global_x() + 1, top = 4 * blockIdx.y + 1;
   if (x + 1 >= nx || top + 4 >= ny) return;
-  for (int y = top; y < top + 4; ++y) {
-    int c = y * nx + x;
-    out[c] = in[c - 1] + in[c + 1] + in[c - nx] + in[c + nx] - 4.f * in[c];
+  int above = (top - 1) * nx + x, c = above + nx;
+  for (int row = 0; row < 4; ++row, above = c, c += nx) {
+    out[c] = in[c - 1] + in[c + 1] + in[above] + in[c + nx] - 4.f * in[c];
   }
 }
 
