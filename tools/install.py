@@ -102,6 +102,8 @@ def _nvidia_program(name: str, release: str, requirements: tuple[str, ...]) -> P
 @functools.cache
 def nvidia(name: str) -> Path:
     """nvcc, ptxas, nvdisasm or cuobjdump: the one on PATH if its release is right."""
+    if name == "nvcc":
+        debian("gcc", "g++")  # Its preprocessor is the host's.
     if name in ("nvcc", "ptxas"):
         return _nvidia_program(name, COMPILER_RELEASE, COMPILER_WHEELS)
     return _nvidia_program(name, READER_RELEASE, READER_WHEELS)
