@@ -43,6 +43,11 @@ subdir('check')
 subdir('driver/check')
 executable('ptxopt-check', ptxopt_check_sources, dependencies: [check_dep, cli_support_dep], install: true)
 
+# The GPU benchmark's runner, and a stand-in for the CUDA driver that runs it on the executor.
+subdir('driver/bench')
+executable('ptxopt-bench', ptxopt_bench_sources, dependencies: [check_dep, cli_support_dep])
+shared_module('executor-driver', executor_driver_sources, name_prefix: '', dependencies: check_dep)
+
 subdir('driver/wrap')
 executable('ptxopt-cc', ptxopt_cc_main, dependencies: wrap_support_dep, install: true)
 executable('ptxopt-ptxas', ptxopt_ptxas_main, dependencies: wrap_support_dep, install: true)

@@ -71,6 +71,8 @@ static void note_discarded(Checker *checker, const Run *run) {
 
 /* Returns whether the trial showed anything. */
 static bool judge(Checker *checker, Arena *scratch, Inputs *inputs, const Run *before) {
+    if (checker->options->on_run)
+        checker->options->on_run(inputs, before, checker->options->context);
     /* A rewrite may take more steps than what it replaces. */
     const Run *after = run_program(scratch, checker->after, inputs, 8 * checker->steps);
     checker->verdict.covered += merge_coverage(checker->covered, before);
@@ -119,8 +121,10 @@ static void run_trial(Checker *checker, const Trial *trial) {
         note_discarded(checker, before);
     else if (judge(checker, &scratch, &inputs, before))
         is_promising |= ++checker->observed <= 4;
-    if (is_promising || verdict->covered > covered)
+    if (is_promising || verdict->covered > covered) {
         PUSH(checker->arena, checker->parents, *trial);
+        checker->parents.items[checker->parents.count - 1].hints = before->hints;
+    }
     arena_release(&scratch);
 }
 

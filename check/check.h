@@ -13,6 +13,9 @@ typedef struct CheckOptions {
     uint64_t trials, steps;
     uint64_t blocks; /* the most that run of a launch file's grid */
     LaunchList launches;
+    /* If not NULL, is shown each run of the first module that is about to be compared. */
+    void (*on_run)(Inputs *inputs, const Run *run, void *context);
+    void *context;
 } CheckOptions;
 
 typedef enum Conclusion { CONCLUSION_AGREE, CONCLUSION_DIFFER, CONCLUSION_INCONCLUSIVE } Conclusion;

@@ -17,12 +17,6 @@ static Byte byte_in(const Page *page, unsigned at) {
     return page ? (Byte){page->cells[at], page->history[at].statement} : (Byte){0};
 }
 
-static Cell initial_cell(const Comparer *comparer, const Run *run, uint64_t address) {
-    Cell cell = {0};
-    inputs_read(comparer->inputs, run->program, address, 1, 0, &cell);
-    return cell;
-}
-
 /* An undefined byte may become anything, and a stack frame may move. */
 static bool matches_anything(Cell cell) {
     return cell.known != 0xff || (cell.origin & ORIGIN_FRAME);
@@ -40,9 +34,11 @@ static const char *compare_values(Comparer *comparer, uint64_t address, Cell bef
     bool is_output = zone_of(address) == ZONE_RESULTS || zone_of(address) == ZONE_PRINTED;
     if (!comparer->result.is_observable)
         comparer->result.is_observable =
-            is_output || initial_cell(comparer, comparer->before, address).bits != before.bits;
+            is_output ||
+            inputs_byte(comparer->inputs, comparer->before->program, address).bits != before.bits;
     if (!(after.state & CELL_WRITTEN)) {
-        if (!is_output && initial_cell(comparer, comparer->before, address).bits == before.bits)
+        if (!is_output &&
+            inputs_byte(comparer->inputs, comparer->before->program, address).bits == before.bits)
             return NULL;
         return arena_format(comparer->arena, "is 0x%02x before, and never written after",
                             before.bits);

@@ -22,8 +22,8 @@ static uint64_t make_float(Style style, Format format, uint64_t hash) {
         number = ldexp(fraction - 0.5, (int)(hash >> 2 & 31) - 12);
     else if (style == STYLE_MEDIUM || style == STYLE_COMPARED)
         number = 40 * (fraction - 0.5);
-    else if (style == STYLE_LARGE)
-        number = 1000 * fraction;
+    else if (style == STYLE_LARGE || style == STYLE_NEGATIVE)
+        number = (style == STYLE_LARGE ? 250 : -250) * number;
     else if (style == STYLE_TINY || style == STYLE_ZERO)
         number = style == STYLE_TINY ? (double)(hash % 3) : 0;
     else if (style == STYLE_COMMON)
@@ -54,6 +54,8 @@ static uint64_t make_integer(const Trial *trial, const Field *field, Style style
         return width == 1 ? 128 + hash % 128 : 256 * (1 + hash % 4);
     case STYLE_ZERO:
         return 0;
+    case STYLE_NEGATIVE:
+        return -(1 + hash % 4);
     case STYLE_RANDOM:
         return hash;
     case STYLE_EDGE:
@@ -231,6 +233,12 @@ void inputs_read(Inputs *inputs, const Program *reader, uint64_t address, unsign
         if (!(cells[i].state & CELL_PRESENT))
             cells[i] = image[i];
     }
+}
+
+Cell inputs_byte(Inputs *inputs, const Program *reader, uint64_t address) {
+    Cell cell = {0};
+    inputs_read(inputs, reader, address, 1, 0, &cell);
+    return cell;
 }
 
 static const char *describe_buffer(const Inputs *inputs, uint64_t *address, Arena *arena) {

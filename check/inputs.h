@@ -24,6 +24,9 @@ Inputs inputs_create(Arena *arena, const Program *program, Profile *profile, con
 void inputs_read(Inputs *inputs, const Program *reader, uint64_t address, unsigned size,
                  uint32_t field, Cell *cells);
 
+/* What the launch starts with at one address. */
+Cell inputs_byte(Inputs *inputs, const Program *reader, uint64_t address);
+
 /* Whether the bytes lie in a buffer, or in shared or constant memory that an input points to. */
 bool inputs_hold(const Inputs *inputs, uint64_t address, unsigned size);
 

@@ -14,6 +14,7 @@ typedef struct Reader {
     Arena *arena;
     LaunchError *error;
     LaunchList *launches;
+    Launch common; /* what comes before the first `kernel` */
     Launch *launch;
     char *rest;       /* of the line */
     const char *word; /* empty at its end */
@@ -188,14 +189,17 @@ static bool read_line(Reader *reader) {
                refuse(reader, "1, the only version that this program reads");
     }
     if (!accept(reader, "kernel"))
-        return reader->launch ? read_setting(reader, reader->launch) : refuse(reader, "'kernel'");
+        return read_setting(reader, reader->launch);
     if (!reader->word[0])
         return refuse(reader, "a kernel's name");
-    PUSH(reader->arena, *reader->launches,
-         (Launch){.kernel = reader->word,
-                  .line = reader->error->line,
-                  .grid = {1, 1, 1},
-                  .block = {1, 1, 1}});
+    Launch launch = reader->common;
+    launch.kernel = reader->word;
+    launch.line = reader->error->line;
+    /* Full lists are copied when they grow, so the common ones stay as they are. */
+    launch.buffers.capacity = launch.buffers.count;
+    launch.variables.capacity = launch.variables.count;
+    launch.arguments.capacity = launch.arguments.count;
+    PUSH(reader->arena, *reader->launches, launch);
     reader->launch = &reader->launches->items[reader->launches->count - 1];
     advance(reader);
     return true;
@@ -204,6 +208,8 @@ static bool read_line(Reader *reader) {
 bool launches_parse(Arena *arena, const char *text, size_t size, LaunchList *launches,
                     LaunchError *error) {
     Reader reader = {.arena = arena, .error = error, .launches = launches};
+    reader.common = (Launch){.grid = {1, 1, 1}, .block = {1, 1, 1}};
+    reader.launch = &reader.common;
     *error = (LaunchError){0};
     for (size_t begin = 0; begin < size;) {
         const char *end = memchr(text + begin, '\n', size - begin);
@@ -223,7 +229,7 @@ bool launches_parse(Arena *arena, const char *text, size_t size, LaunchList *lau
             return refuse(&reader, "the end of the line");
     }
     *error = (LaunchError){"the file describes no launch", 1};
-    return reader.launch != NULL;
+    return launches->count > 0;
 }
 
 const Contents *contents_named(const ContentsList *list, const char *name) {
@@ -299,6 +305,9 @@ static uint64_t element(const Series *series, uint64_t index, uint64_t seed,
 void contents_read(const Contents *contents, const uint64_t *addresses, uint64_t offset,
                    uint8_t *bytes, size_t size) {
     memset(bytes, 0, size);
+    if (contents->bytes && offset < contents->size)
+        memcpy(bytes, contents->bytes + offset,
+               size < contents->size - offset ? size : contents->size - offset);
     for (uint32_t i = 0; i < contents->series.count; i++) {
         const Series *series = &contents->series.items[i];
         uint64_t seed = mix(contents->line, i);

@@ -25,6 +25,7 @@ typedef struct Contents {
     unsigned line;
     uint64_t size;
     LIST(Series) series;
+    const uint8_t *bytes; /* in place of the series, for a launch that comes from no file */
 } Contents;
 
 typedef LIST(Contents) ContentsList;

@@ -1,5 +1,6 @@
 /* Follows where values come from while the first module runs: to learn which inputs are pointers,
  * floats and integers, and to notice a trial that breaks a promise or has a race. */
+#include "check/arithmetic.h"
 #include "check/machine.h"
 #include "ir/promises.h"
 
@@ -48,6 +49,20 @@ static void learn_comparison(const Machine *machine, Value value, Value literal,
         if (field->compared[i] == number)
             return;
     field->compared[field->compared_count++] = number;
+}
+
+static void note_hints(const Machine *machine, const Value *sources, bool held) {
+    const Operation *operation = &machine->instr->operation;
+    Hints *hints = &machine->run->hints;
+    for (unsigned i = 0; i < 2; i++) {
+        const Field *field = field_of(machine, sources[i]);
+        if (!field || field->use == USE_POINTER)
+            continue;
+        Outcome outcome =
+            compare_numbers(operation, operation->type, sources[i].bits, sources[1 - i].bits);
+        hints->ring[hints->count++ % MAX_HINTS] =
+            (Hint){sources[i].origin, held, outcome == IS_GREATER};
+    }
 }
 
 /* How surely the value is the pointer in a sum. */
@@ -130,12 +145,11 @@ static void trace_conversion(const Machine *machine, Value source, Value *result
     bool keeps_bits = from.kind != KIND_FLOAT && to.kind != KIND_FLOAT;
     if ((source.marks & MARK_COPY) && (!keeps_bits || to.bits > from.bits))
         learn_use(machine, source, from);
-    if (!keeps_bits)
-        return;
     inherit(result, source);
-    if (from.bits < 64 || to.bits < 64)
+    if (!keeps_bits || from.bits < 64 || to.bits < 64)
         result->marks |= MARK_NARROW;
-    inherit_bytes(machine, result, source, 0, (from.bits < to.bits ? from.bits : to.bits) / 8U);
+    if (keeps_bits)
+        inherit_bytes(machine, result, source, 0, (from.bits < to.bits ? from.bits : to.bits) / 8U);
 }
 
 /* Shifts, masks and permutes may only be taking a copy apart, so they say nothing of its width. */
@@ -207,7 +221,9 @@ void trace_instruction(Machine *machine, const Value *sources, Value *results) {
         results[0].marks |= wrap_marks(operation, sources);
     if (action == DO_CVT)
         trace_conversion(machine, sources[0], results);
-    else if (type.kind != KIND_FLOAT)
+    else if (action == DO_SETP)
+        note_hints(machine, sources, results[0].bits);
+    else if (type.kind != KIND_FLOAT || action == DO_ADD)
         trace_origin(machine, sources, results);
     if (instr->object && (results[0].origin & ORIGIN_FRAME))
         results[0].origin = ORIGIN_FRAME | instr->object;

@@ -31,6 +31,7 @@ typedef struct Run {
     const Stmt *stmt;   /* where it stopped */
     Pages memory;       /* all but frames and parameters */
     Counts counts;
+    Hints hints;
     uint8_t *covered;      /* by Instr.id */
     uint64_t strong_trace; /* a hash of the volatile and atomic accesses, in order */
 } Run;

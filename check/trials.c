@@ -163,9 +163,31 @@ static uint32_t choose_field(const Program *program, const Profile *profile, uin
     return chosen;
 }
 
+static void override(Trial *trial, uint32_t field, Style style, uint64_t hash) {
+    trial->overrides[trial->override_count++ % MAX_OVERRIDES] =
+        (Override){field, (uint32_t)(hash >> 32), style};
+}
+
+/* Turns round those of the last few comparisons that held, or those that did not: a bounds check
+ * is a chain of either kind. */
+static void reverse_comparisons(Trial *trial, uint64_t hash) {
+    const Hints *hints = &trial->hints;
+    uint64_t reach = 1 + mix(hash, 0) % MAX_HINTS;
+    for (uint32_t back = 1; back <= reach && back <= hints->count; back++) {
+        Hint hint = hints->ring[(hints->count - back) % MAX_HINTS];
+        Style low = hash >> 8 & 1 ? STYLE_ZERO : STYLE_NEGATIVE;
+        if (hint.held == (hash >> 9 & 1) && (hash >> 10 & 1 || mix(hash, hint.field) % 3))
+            override(trial, hint.field, hint.was_greater ? low : STYLE_LARGE, hash);
+    }
+}
+
 Trial trial_mutate(const Program *program, const Profile *profile, const Trial *parent,
                    uint64_t seed) {
     Trial trial = *parent;
+    if (parent->hints.count && mix(seed, MAX_HINTS) % 5 < 2) {
+        reverse_comparisons(&trial, seed);
+        return trial;
+    }
     for (uint64_t change = 0; change <= seed % 3; change++) {
         uint64_t hash = mix(seed, change);
         uint64_t choice = mix(hash, 0);
@@ -179,8 +201,7 @@ Trial trial_mutate(const Program *program, const Profile *profile, const Trial *
             trial.memory_style = (Style)(choice % STYLE_COUNT);
         } else {
             bool compared = profile->fields[field].compared_count && mix(hash, 2) % 2;
-            trial.overrides[trial.override_count++ % MAX_OVERRIDES] = (Override){
-                field, (uint32_t)(hash >> 32), compared ? STYLE_COMPARED : choice % STYLE_COUNT};
+            override(&trial, field, compared ? STYLE_COMPARED : choice % STYLE_COUNT, hash);
         }
     }
     return trial;

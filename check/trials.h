@@ -16,7 +16,7 @@ typedef enum Target {
     TARGET_CONST_OFFSET,
 } Target;
 
-enum { MAX_COMPARED = 6, MAX_OVERRIDES = 16 };
+enum { MAX_COMPARED = 6, MAX_OVERRIDES = 32, MAX_HINTS = 12 };
 
 /* An input: the value at one offset of the arguments, or whatever one load finds in memory. */
 typedef struct Field {
@@ -48,6 +48,7 @@ typedef enum Style {
     STYLE_RANDOM,
     STYLE_EDGE, /* where 32-bit sums wrap; NaN, infinities, -0 and subnormals */
     STYLE_COMPARED,
+    STYLE_NEGATIVE,
     STYLE_COUNT,
     STYLE_MIXED, /* of a trial: each field has its own */
 } Style;
@@ -64,6 +65,19 @@ typedef struct Override {
     Style style;
 } Override;
 
+/* A comparison of something that came from a field. */
+typedef struct Hint {
+    uint32_t field;
+    bool held;
+    bool was_greater; /* the field's side was */
+} Hint;
+
+/* A run's last comparisons, among which is usually the one that ended it early. */
+typedef struct Hints {
+    Hint ring[MAX_HINTS];
+    uint32_t count;
+} Hints;
+
 typedef struct Trial {
     uint64_t seed;
     const Launch *launch; /* if not NULL, it gives every value */
@@ -77,6 +91,7 @@ typedef struct Trial {
     uint32_t common;
     uint32_t override_count;
     Override overrides[MAX_OVERRIDES];
+    Hints hints; /* once it has been run */
 } Trial;
 
 Profile profile_create(Arena *arena, const Program *program);

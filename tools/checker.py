@@ -25,6 +25,8 @@ class Comparison:
     report: str
     records: dict[str, dict[str, Any]]
     """What --json prints, by function."""
+    trials: list[dict[str, Any]]
+    """What --dump adds."""
 
     def verdicts(self) -> dict[str, str]:
         """Each kernel's verdict: a value of STATUSES."""
@@ -57,5 +59,7 @@ class Checker:
         report = (done.stdout + done.stderr).decode(errors="replace")
         if done.returncode not in STATUSES:
             raise DevError(f"ptxopt-check ended with status {done.returncode}: {report[-3000:]}")
-        records = {line["function"]: line for line in map(json.loads, done.stdout.splitlines())}
-        return Comparison(STATUSES[done.returncode], report, records)
+        lines = [json.loads(line) for line in done.stdout.splitlines()]
+        records = {line["function"]: line for line in lines if "verdict" in line}
+        trials = [line for line in lines if "verdict" not in line]
+        return Comparison(STATUSES[done.returncode], report, records, trials)

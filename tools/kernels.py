@@ -18,6 +18,15 @@ def names(pattern: str = "*") -> list[str]:
     return sorted(str(source.relative_to(FOLDER).with_suffix("")) for source in sources)
 
 
+def launch_file(name: str) -> Path:
+    """Where a kernel's launches for a GPU are, if it has any."""
+    return TESTS / "launches" / f"{name}.launch"
+
+
+def launched_names() -> list[str]:
+    return [name for name in names("**/*") if launch_file(name).exists()]
+
+
 def clang(version: str) -> str:
     install.debian(f"clang-{version}")
     return f"clang++-{version}"

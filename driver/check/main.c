@@ -1,4 +1,5 @@
 /* ptxopt-check: runs two modules on the CPU and compares what they do. */
+#include "driver/check/dump.h"
 #include "driver/check/report.h"
 #include "driver/cli/demangle.h"
 #include "driver/cli/flags.h"
@@ -35,6 +36,7 @@ static void print_help(void) {
            "  --blocks=N       run at most N blocks of each such launch (default %d)\n"
            "  --counts         print executed instructions, and loads and stores by space\n"
            "  --json           print one JSON object for each kernel\n"
+           "  --dump           like --json, and print the inputs and results of each trial too\n"
            "  --help, --version\n"
            "\n"
            "Exit status: 0 all agree, 1 some differ, 2 bad usage or input, 3 inconclusive.\n",
@@ -67,6 +69,8 @@ static const char *apply_flag(Command *command, const char *flag) {
     if (flag_value(flag, "--assume"))
         return promises_add_assumptions(&options->promises, &command->arena,
                                         flag_value(flag, "--assume"));
+    if (strcmp(flag, "--dump") == 0)
+        options->on_run = dump_run;
     if (flag_value(flag, "--kernel"))
         PUSH(&command->arena, command->globs, flag_value(flag, "--kernel"));
     else if (flag_value(flag, "--launch") && command->launch_path)
@@ -75,7 +79,7 @@ static const char *apply_flag(Command *command, const char *flag) {
         command->launch_path = flag_value(flag, "--launch");
     else if (strcmp(flag, "--counts") == 0)
         command->report.counts = true;
-    else if (strcmp(flag, "--json") == 0)
+    else if (strcmp(flag, "--json") == 0 || strcmp(flag, "--dump") == 0)
         command->report.json = true;
     else
         return arena_format(&command->arena, "unknown option '%s'", flag);

@@ -1,1 +1,2 @@
-ptxopt_check_sources = files('main.c', 'report.c', 'sources.c')
+source_loading = files('sources.c')
+ptxopt_check_sources = files('dump.c', 'main.c', 'report.c') + source_loading
