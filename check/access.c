@@ -76,7 +76,7 @@ static Cell *memory_cells(Machine *machine, Access *access, uint64_t generic) {
     Cell *cells = &access->page->cells[generic % PAGE_BYTES];
 
     /* A kernel's shared variables start undefined; a function finds what its callers left. */
-    if (zone == ZONE_SHARED && variable && machine->program->entry->is_kernel)
+    if (is_scratch(machine->program, generic))
         for (unsigned i = 0; i < access->size; i++)
             cells[i].state |= CELL_PRESENT;
     return cells;

@@ -6,10 +6,16 @@
 #include <string.h>
 
 enum {
-    SHORT_STEPS = 10000, /* a thread's budget until it proves too small; most loops can be short */
-    MAX_RETRIES = 256,   /* of trials that failed before their inputs were understood */
-    EXTRA_ROUNDS = 6,    /* times the number of trials, while nothing has been observed */
-    WORK_PER_TRIAL = 50000, /* steps on average; a costly kernel gets fewer trials */
+    /* A thread's budget until it proves too small: most loops can be made short. */
+    SHORT_STEPS = 10000,
+    /* Of trials that failed before their inputs were understood. */
+    MAX_RETRIES = 256,
+    /* The steps that a trial may take on average. A costly kernel gets fewer trials. */
+    WORK_PER_TRIAL = 16000,
+    /* While nothing has been observed, so many times the trials and the work are allowed. */
+    PATIENT_TRIALS = 10,
+    PATIENT_WORK = 6,
+    FIRST_FRESH_TRIALS = 12,
 };
 
 typedef struct Checker {
@@ -20,6 +26,7 @@ typedef struct Checker {
     uint32_t assumptions;
     uint64_t steps, work;
     uint32_t retries, observed;
+    uint32_t last_advance;       /* the last trial that compared new instructions */
     uint8_t *explored, *covered; /* by any run, and by a compared one */
     LIST(Trial) parents;
     Verdict verdict;
@@ -121,6 +128,8 @@ static void run_trial(Checker *checker, const Trial *trial) {
         note_discarded(checker, before);
     else if (judge(checker, &scratch, &inputs, before))
         is_promising |= ++checker->observed <= 4;
+    if (verdict->covered > covered)
+        checker->last_advance = verdict->trial_number;
     if (is_promising || verdict->covered > covered) {
         PUSH(checker->arena, checker->parents, *trial);
         checker->parents.items[checker->parents.count - 1].hints = before->hints;
@@ -130,13 +139,17 @@ static void run_trial(Checker *checker, const Trial *trial) {
 
 static bool wants_more(const Checker *checker) {
     const Verdict *verdict = &checker->verdict;
-    uint64_t trials = checker->options->trials * (checker->observed ? 1 : EXTRA_ROUNDS);
-    if (verdict->conclusion == CONCLUSION_DIFFER || verdict->trial_number >= trials)
+    uint64_t trials = checker->options->trials;
+    uint64_t work = trials * WORK_PER_TRIAL;
+    if (verdict->conclusion == CONCLUSION_DIFFER)
         return false;
-    if (verdict->reason && verdict->trial_number >= checker->options->trials)
-        return false;
-    return checker->work < trials * WORK_PER_TRIAL ||
-           (verdict->trial_number < trials / 8 && checker->work < 4 * trials * WORK_PER_TRIAL);
+    if (!checker->observed && !verdict->reason)
+        return verdict->trial_number < PATIENT_TRIALS * trials &&
+               checker->work < PATIENT_WORK * work;
+    if (verdict->trial_number < FIRST_FRESH_TRIALS)
+        work *= PATIENT_WORK;
+    bool is_advancing = verdict->trial_number < checker->last_advance + trials / 2;
+    return (verdict->trial_number < trials || is_advancing) && checker->work < work;
 }
 
 static void search(Checker *checker) {
@@ -150,7 +163,7 @@ static void search(Checker *checker) {
         uint64_t hash = mix(~options->seed, verdict->trial_number);
         uint32_t count = checker->parents.count;
         Trial trial;
-        if (count == 0 || fresh < 12 || verdict->trial_number % 3 == 0) {
+        if (count == 0 || fresh < FIRST_FRESH_TRIALS || verdict->trial_number % 3 == 0) {
             trial = trial_fresh(checker->before, options->seed, fresh++);
         } else {
             uint64_t one = mix(hash, 1) % count;

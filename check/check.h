@@ -5,7 +5,7 @@
 #include "check/run.h"
 #include "ir/promises.h"
 
-enum { DEFAULT_TRIALS = 64, DEFAULT_STEPS = 400000, DEFAULT_BLOCKS = 4 };
+enum { DEFAULT_TRIALS = 200, DEFAULT_STEPS = 400000, DEFAULT_BLOCKS = 4 };
 
 typedef struct CheckOptions {
     Promises promises;

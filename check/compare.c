@@ -22,14 +22,9 @@ static bool matches_anything(Cell cell) {
     return cell.known != 0xff || (cell.origin & ORIGIN_FRAME);
 }
 
-static bool outlasts_launch(const Comparer *comparer, uint64_t address) {
-    return zone_of(address) != ZONE_SHARED || !comparer->before->program->entry->is_kernel ||
-           !program_variable_at(comparer->before->program, address);
-}
-
 static const char *compare_values(Comparer *comparer, uint64_t address, Cell before, Cell after) {
     if (!(before.state & CELL_WRITTEN) || matches_anything(before) ||
-        !outlasts_launch(comparer, address))
+        is_scratch(comparer->before->program, address))
         return NULL;
     bool is_output = zone_of(address) == ZONE_RESULTS || zone_of(address) == ZONE_PRINTED;
     if (!comparer->result.is_observable)

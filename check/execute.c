@@ -5,6 +5,7 @@
 _Noreturn void stop(Machine *machine, Ending ending, const char *reason) {
     machine->run->ending = ending;
     machine->run->reason = reason;
+    machine->run->hints = machine->thread->hints;
     machine->run->stmt = machine->instr ? machine->instr->stmt : machine->program->entry->first;
     longjmp(machine->on_stop, 1);
 }
@@ -301,5 +302,9 @@ void run_thread(Machine *machine, Thread *thread) {
             machine->run->counts.instructions > machine->total_budget)
             stop(machine, END_BUDGET, "the step budget is spent");
         step(machine, thread);
+    }
+    if (thread->steps > machine->most_steps) {
+        machine->most_steps = thread->steps;
+        machine->run->hints = thread->hints;
     }
 }

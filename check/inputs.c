@@ -9,7 +9,7 @@ static uint64_t special_float(Format format, uint64_t hash) {
     uint64_t one = float_encode(1, format, ROUND_NEAREST);
     uint64_t nan = format_sign(format) - 1;
     uint64_t subnormal = 1 + (hash >> 8) % (nan & ~infinity);
-    const uint64_t magnitudes[] = {nan, nan, infinity, 0, subnormal, infinity - 1, one, one};
+    const uint64_t magnitudes[] = {nan, nan, infinity, 0, 0, subnormal, infinity - 1, one};
     return magnitudes[hash % COUNT_OF(magnitudes)] | (hash >> 63 ? format_sign(format) : 0);
 }
 
@@ -100,8 +100,8 @@ static uint64_t make_pointer(const Inputs *inputs, uint32_t id, uint64_t hash) {
 static uint64_t make_value(const Inputs *inputs, uint32_t id, unsigned width, uint64_t place) {
     const Trial *trial = inputs->trial;
     const Field *field = &inputs->profile->fields[id];
-    uint64_t hash = mix(trial->seed, place);
     bool is_argument = id && id <= inputs->program->argument_size;
+    uint64_t hash = mix(trial->seed + (is_argument ? 0 : trial->memory_salt), place);
     Style style = is_argument ? trial->argument_style : trial->memory_style;
     if (style == STYLE_MIXED)
         style = (Style)(mix(~trial->seed, id) % STYLE_COUNT);
@@ -116,7 +116,9 @@ static uint64_t make_value(const Inputs *inputs, uint32_t id, unsigned width, ui
 
     if (field->use == USE_POINTER) {
         bool is_null = is_overridden && style == STYLE_COMPARED && field->compared_count;
-        return is_null ? 0 : make_pointer(inputs, id, hash);
+        uint64_t pointer = make_pointer(inputs, id, hash);
+        bool is_moved = id == trial->moved_field && zone_of(pointer) >= ZONE_OVERLAP;
+        return is_null ? 0 : pointer + (is_moved ? trial->moved_by : 0);
     }
     /* A wide load may hold several of the values that it was seen to be used for. */
     unsigned part = field->use == USE_FLOAT ? format_bits(field->format) / 8 : field->width;
@@ -187,6 +189,9 @@ static const Contents *launch_buffer(const Inputs *inputs, uint64_t address) {
 bool inputs_hold(const Inputs *inputs, uint64_t address, unsigned size) {
     uint64_t zone = zone_of(address);
     uint64_t offset = address - zone_base(zone);
+    /* With no variable before it, dynamic shared memory starts at 0, and Halide relies on that. */
+    if (is_scratch(inputs->program, address) && !inputs->program->has_shared_variables)
+        return offset + size <= inputs->trial->dynamic_shared;
     if (inputs->trial->launch) {
         const Contents *buffer = launch_buffer(inputs, address);
         return buffer && offset < buffer->size && offset + size <= buffer->size;

@@ -33,6 +33,7 @@ typedef struct Thread {
     uint32_t strong_accesses, printed;
     bool has_waited; /* for a writer outside the launch */
     Value carry;
+    Hints hints;
     Value sources[MAX_ARGS]; /* of its last instruction, at which it may be waiting */
 } Thread;
 
@@ -44,6 +45,7 @@ typedef struct Machine {
     Run *run;
     bool is_reference; /* it runs the first module */
     uint64_t thread_budget, total_budget;
+    uint64_t most_steps;  /* of any thread so far */
     Frame **spare_frames; /* by Routine.id */
 
     uint32_t block[3];

@@ -74,6 +74,7 @@ static uint64_t variable_address(Program *program, const Symbol *symbol, const F
                          .owner = symbol->role == ROLE_MODULE ? NULL : user,
                          .size = symbol->size ? symbol->size : UNSIZED_ARRAY};
     Space space = symbol->space == SPACE_TEX ? SPACE_GLOBAL : symbol->space;
+    program->has_shared_variables |= space == SPACE_SHARED;
     if (space == SPACE_SHARED && symbol->size == 0) {
         variable.address = zone_base(ZONE_SHARED) + SHARED_DYNAMIC;
         variable.size = SHARED_DYNAMIC_SIZE;

@@ -104,9 +104,10 @@ struct Program {
     uint32_t argument_size, instr_count, site_count;
     uint64_t next_address[SPACE_CODE + 1];
     uint32_t specials_read; /* a bit for each SpecialId */
-    bool is_cooperative;    /* its threads wait for each other */
-    bool may_interleave;    /* a thread may pause between two barriers */
-    const char *refusal;    /* why it cannot be run at all, or NULL */
+    bool has_shared_variables;
+    bool is_cooperative; /* its threads wait for each other */
+    bool may_interleave; /* a thread may pause between two barriers */
+    const char *refusal; /* why it cannot be run at all, or NULL */
 };
 
 /* What has the same name in `peer`, which may be NULL, gets the same address. */
@@ -118,6 +119,11 @@ uint64_t program_address(Program *program, const Symbol *symbol, const Function 
 
 /* The variable that holds the generic address, or NULL. */
 const Variable *program_variable_at(const Program *program, uint64_t address);
+
+/* Whether the address is in shared memory that is undefined at the start and lost at the end. */
+static inline bool is_scratch(const Program *program, uint64_t address) {
+    return program->entry->is_kernel && address - zone_base(ZONE_SHARED) < FOREIGN_START;
+}
 
 /* The bits of a literal where a `type` is expected. */
 uint64_t literal_bits(const Operand *literal, Scalar type);

@@ -53,10 +53,12 @@ static void learn_comparison(const Machine *machine, Value value, Value literal,
 
 static void note_hints(const Machine *machine, const Value *sources, bool held) {
     const Operation *operation = &machine->instr->operation;
-    Hints *hints = &machine->run->hints;
+    Hints *hints = &machine->thread->hints;
     for (unsigned i = 0; i < 2; i++) {
         const Field *field = field_of(machine, sources[i]);
-        if (!field || field->use == USE_POINTER)
+        /* A bound that is a field itself can be moved without moving anything else. */
+        bool is_second_best = ~sources[i].marks & sources[1 - i].marks & MARK_COPY;
+        if (!field || field->use == USE_POINTER || is_second_best)
             continue;
         Outcome outcome =
             compare_numbers(operation, operation->type, sources[i].bits, sources[1 - i].bits);
@@ -286,9 +288,21 @@ static void trace_race(Machine *machine, History *history, bool writes) {
     history->reads[0] = now;
 }
 
+static void sample_touch(Touches *touches, Touch touch) {
+    uint64_t slot = touches->count++;
+    if (slot >= MAX_TOUCHES)
+        slot = mix(touch.address, slot) % touches->count;
+    if (slot < MAX_TOUCHES)
+        touches->sample[slot] = touch;
+}
+
 void trace_history(Machine *machine, Value address, Page *page, unsigned at, unsigned size,
                    bool writes) {
     uint32_t pointer = address.origin;
+    Hints *hints = &machine->thread->hints;
+    if (origin_is_field(pointer) && !is_restrict(machine, pointer) &&
+        zone_of(page->address) >= ZONE_OVERLAP)
+        sample_touch(writes ? &hints->stores : &hints->loads, (Touch){pointer, page->address + at});
     for (unsigned i = at; i < at + size; i++) {
         History *history = &page->history[i];
         Cell *cell = &page->cells[i];

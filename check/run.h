@@ -31,7 +31,7 @@ typedef struct Run {
     const Stmt *stmt;   /* where it stopped */
     Pages memory;       /* all but frames and parameters */
     Counts counts;
-    Hints hints;
+    Hints hints;           /* of the thread that got furthest */
     uint8_t *covered;      /* by Instr.id */
     uint64_t strong_trace; /* a hash of the volatile and atomic accesses, in order */
 } Run;

@@ -8,6 +8,8 @@
 enum { THREAD_BUDGETS_PER_TRIAL = 64 };
 
 uint64_t trial_block_count(const Trial *trial) {
+    if (trial->is_solo)
+        return 1;
     return volume(trial->grid) < trial->block_limit ? volume(trial->grid) : trial->block_limit;
 }
 
@@ -24,7 +26,8 @@ static uint64_t sample(uint64_t position, uint64_t count, uint64_t total, uint64
 void trial_block(const Trial *trial, uint64_t position, uint32_t coordinates[3]) {
     uint64_t index = sample(position, trial_block_count(trial), volume(trial->grid), trial->seed);
     for (unsigned i = 0; i < 3; i++) {
-        coordinates[i] = (uint32_t)(index % trial->grid[i]);
+        coordinates[i] =
+            trial->is_solo ? trial->hints.block[i] : (uint32_t)(index % trial->grid[i]);
         index /= trial->grid[i];
     }
 }
@@ -111,9 +114,13 @@ static void run_block(Machine *machine) {
     trial_block(trial, machine->block_position, machine->block);
     machine->barrier_time = ++machine->clock;
     memset(machine->arrivals, 0, sizeof machine->arrivals);
-    for (uint32_t i = 0; i < count; i++)
-        machine->threads[i] =
-            (Thread){.index = (uint32_t)sample(i, count, volume(trial->block), trial->seed)};
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t index = trial->is_solo
+                             ? trial->hints.thread
+                             : (uint32_t)sample(i, count, volume(trial->block), trial->seed);
+        machine->threads[i] = (Thread){.index = index, .hints.thread = index};
+        memcpy(machine->threads[i].hints.block, machine->block, sizeof machine->block);
+    }
     do {
         for (uint32_t i = 0; i < count; i++) {
             Thread *thread = &machine->threads[trial->reversed ? count - 1 - i : i];
@@ -157,6 +164,8 @@ Run *run_program(Arena *arena, const Program *program, Inputs *inputs, uint64_t 
     machine->thread_count = (uint32_t)volume(trial->block);
     if (!inputs->program->is_cooperative && machine->thread_count > trial->thread_limit)
         machine->thread_count = trial->thread_limit;
+    if (trial->is_solo)
+        machine->thread_count = 1;
     machine->threads = NEW_ARRAY(arena, Thread, machine->thread_count);
     run_grid(machine);
     return run;

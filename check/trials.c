@@ -128,6 +128,7 @@ static void choose_shape(const Program *program, Trial *trial, Size size, uint64
         trial->grid[0] = vast[hash % 4];
     trial->block_limit = program->is_cooperative && volume(trial->block) > 32 ? 2 : 4;
     trial->thread_limit = 8;
+    trial->is_solo = false;
     trial->dynamic_shared = 48 * 1024;
 }
 
@@ -143,7 +144,8 @@ Trial trial_fresh(const Program *program, uint64_t seed, uint32_t number) {
     uint32_t round = number / COUNT_OF(recipes);
     if (round > 0 && mix(trial.seed, 1) % 2)
         trial.memory_style = (Style)(mix(trial.seed, 2) % STYLE_COUNT);
-    choose_shape(program, &trial, recipe.size, round + number / 6 * (recipe.size != SIZE_VAST));
+    uint64_t variant = recipe.size == SIZE_VAST ? round : number / 3 + round;
+    choose_shape(program, &trial, recipe.size, variant);
     return trial;
 }
 
@@ -181,10 +183,37 @@ static void reverse_comparisons(Trial *trial, uint64_t hash) {
     }
 }
 
+static Touch choose_touch(const Touches *touches, uint64_t hash) {
+    uint32_t count = touches->count < MAX_TOUCHES ? touches->count : MAX_TOUCHES;
+    return count ? touches->sample[hash % count] : (Touch){0};
+}
+
+/* Moves a pointer so that one of its accesses falls on a store through another. Chance would seldom
+ * find the distance. */
+static bool aim_pointer(Trial *trial, uint64_t hash) {
+    for (unsigned attempt = 0; attempt < 4 && !trial->moved_field; attempt++) {
+        hash = mix(hash, attempt);
+        Touch store = choose_touch(&trial->hints.stores, mix(hash, 0));
+        Touch other =
+            choose_touch(hash % 4 ? &trial->hints.loads : &trial->hints.stores, mix(hash, 1));
+        if (store.field && other.field && store.field != other.field) {
+            trial->moved_field = other.field;
+            trial->moved_by = store.address - other.address;
+            return true;
+        }
+    }
+    return false;
+}
+
 Trial trial_mutate(const Program *program, const Profile *profile, const Trial *parent,
                    uint64_t seed) {
     Trial trial = *parent;
-    if (parent->hints.count && mix(seed, MAX_HINTS) % 5 < 2) {
+    uint64_t way = mix(seed, MAX_HINTS) % 10;
+    if (way < 3 && aim_pointer(&trial, seed)) {
+        trial.is_solo = way > 0 && !program->is_cooperative;
+        return trial;
+    }
+    if (way >= 7 && parent->hints.count) {
         reverse_comparisons(&trial, seed);
         return trial;
     }
@@ -195,10 +224,12 @@ Trial trial_mutate(const Program *program, const Profile *profile, const Trial *
         if (hash % 10 == 0) {
             choose_shape(program, &trial, (Size)(choice % (SIZE_VAST + 1)), mix(hash, 2));
         } else if (hash % 10 == 1) {
+            trial.moved_field = 0;
             trial.overlap = (Overlap)(choice % (OVERLAP_SOME + 1));
             trial.mixes_spaces = mix(hash, 2) % 2;
-        } else if (hash % 10 == 2 || !field) {
-            trial.memory_style = (Style)(choice % STYLE_COUNT);
+        } else if (hash % 10 < 5 || !field) {
+            trial.memory_style = mix(hash, 2) % 2 ? STYLE_EDGE : (Style)(choice % STYLE_COUNT);
+            trial.memory_salt = hash;
         } else {
             bool compared = profile->fields[field].compared_count && mix(hash, 2) % 2;
             override(&trial, field, compared ? STYLE_COMPARED : choice % STYLE_COUNT, hash);

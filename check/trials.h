@@ -16,7 +16,7 @@ typedef enum Target {
     TARGET_CONST_OFFSET,
 } Target;
 
-enum { MAX_COMPARED = 6, MAX_OVERRIDES = 32, MAX_HINTS = 12 };
+enum { MAX_COMPARED = 6, MAX_OVERRIDES = 32, MAX_HINTS = 12, MAX_TOUCHES = 8 };
 
 /* An input: the value at one offset of the arguments, or whatever one load finds in memory. */
 typedef struct Field {
@@ -72,10 +72,24 @@ typedef struct Hint {
     bool was_greater; /* the field's side was */
 } Hint;
 
-/* A run's last comparisons, among which is usually the one that ended it early. */
-typedef struct Hints {
-    Hint ring[MAX_HINTS];
+/* An access to a buffer, through a pointer that came from a field. */
+typedef struct Touch {
+    uint32_t field;
+    uint64_t address;
+} Touch;
+
+/* A fair sample of a thread's loads, or of its stores. */
+typedef struct Touches {
+    Touch sample[MAX_TOUCHES];
     uint32_t count;
+} Touches;
+
+/* What a thread did, as far as it suggests other trials. */
+typedef struct Hints {
+    uint32_t block[3], thread;
+    Hint ring[MAX_HINTS]; /* its last comparisons; one of them may have ended it early */
+    uint32_t count;
+    Touches loads, stores;
 } Hints;
 
 typedef struct Trial {
@@ -91,7 +105,11 @@ typedef struct Trial {
     uint32_t common;
     uint32_t override_count;
     Override overrides[MAX_OVERRIDES];
-    Hints hints; /* once it has been run */
+    uint32_t moved_field; /* a pointer that is moved so that it hits what another one does */
+    uint64_t moved_by;
+    uint64_t memory_salt;
+    Hints hints;  /* from running it, or its parent */
+    bool is_solo; /* only the thread of the hints runs, so that no other hides its stores */
 } Trial;
 
 Profile profile_create(Arena *arena, const Program *program);
