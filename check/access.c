@@ -72,7 +72,10 @@ static Cell *memory_cells(Machine *machine, Access *access, uint64_t generic) {
         return NULL;
     access->key =
         generic + (zone == ZONE_SHARED ? machine->block_position << SHARED_BLOCK_SHIFT : 0);
+    uint32_t page_count = machine->run->memory.all.count;
     access->page = pages_touch(&machine->run->memory, access->key);
+    if (machine->run->memory.all.count > page_count)
+        spend_memory(machine, PAGE_BYTES * (sizeof(Cell) + sizeof(History)));
     Cell *cells = &access->page->cells[generic % PAGE_BYTES];
 
     /* A kernel's shared variables start undefined; a function finds what its callers left. */

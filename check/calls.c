@@ -24,6 +24,8 @@ static Frame *push_frame(Machine *machine, const Routine *routine) {
         memset(frame->registers, 0, routine->slot_count * sizeof(Value));
         memset(frame->cells, 0, routine->cell_count * sizeof(Cell));
     } else {
+        spend_memory(machine,
+                     routine->slot_count * sizeof(Value) + routine->cell_count * sizeof(Cell));
         frame = NEW(machine->arena, Frame);
         frame->registers = NEW_ARRAY(machine->arena, Value, routine->slot_count + 1);
         frame->cells = NEW_ARRAY(machine->arena, Cell, routine->cell_count + 1);

@@ -10,6 +10,12 @@ _Noreturn void stop(Machine *machine, Ending ending, const char *reason) {
     longjmp(machine->on_stop, 1);
 }
 
+void spend_memory(Machine *machine, uint64_t bytes) {
+    if (bytes > machine->memory_left)
+        stop(machine, END_BUDGET, "the budget of memory is spent");
+    machine->memory_left -= bytes;
+}
+
 uint64_t require_defined(Machine *machine, Value value, const char *reason) {
     if (!is_defined(value))
         stop(machine, END_FAULT, reason);

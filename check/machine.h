@@ -45,6 +45,7 @@ typedef struct Machine {
     Run *run;
     bool is_reference; /* it runs the first module */
     uint64_t thread_budget, total_budget;
+    uint64_t memory_left; /* bytes, for pages and frames */
     uint64_t most_steps;  /* of any thread so far */
     Frame **spare_frames; /* by Routine.id */
 
@@ -64,6 +65,7 @@ typedef struct Machine {
 
 /* execute.c */
 _Noreturn void stop(Machine *machine, Ending ending, const char *reason);
+void spend_memory(Machine *machine, uint64_t bytes);
 void run_thread(Machine *machine, Thread *thread);
 Value read_arg(const Machine *machine, const Arg *arg);
 uint64_t require_defined(Machine *machine, Value value, const char *reason);

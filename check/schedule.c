@@ -7,6 +7,9 @@
 /* A trial without a launch file may take as many steps as so many threads that use up theirs. */
 enum { THREAD_BUDGETS_PER_TRIAL = 64 };
 
+/* The second module gets more, as it may hold in registers what the first held in memory. */
+enum { MEMORY_BUDGET = 512 << 20, SECOND_MEMORY_BUDGET = 1024 << 20 };
+
 uint64_t trial_block_count(const Trial *trial) {
     if (trial->is_solo)
         return 1;
@@ -158,6 +161,7 @@ Run *run_program(Arena *arena, const Program *program, Inputs *inputs, uint64_t 
     machine->inputs = inputs;
     machine->run = run;
     machine->is_reference = program == inputs->program;
+    machine->memory_left = machine->is_reference ? MEMORY_BUDGET : SECOND_MEMORY_BUDGET;
     machine->thread_budget = steps;
     machine->total_budget = trial->launch ? UINT64_MAX : steps * THREAD_BUDGETS_PER_TRIAL;
     machine->spare_frames = NEW_ARRAY(arena, Frame *, program->routines.count);

@@ -94,7 +94,8 @@ CASES = {
     "recursion": ("call (r0), sum, (i);", RECURSIVE, lambda i: i * (i + 1) // 2),
     "indirect call": (
         """and.b32 r1, i, 1; ld.global.u64 a0, table[r1];
-        { .param .b32 x, y; st.param.b32 [x], i; P: .callprototype (.param .b32 _) _ (.param .b32 _);
+        { .param .b32 x, y; st.param.b32 [x], i;
+        P: .callprototype (.param .b32 _) _ (.param .b32 _);
         call (y), a0, (x), P; ld.param.b32 r0, [y]; }""",
         TABLE,
         lambda i: 7 if i % 2 else 2 * i,

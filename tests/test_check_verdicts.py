@@ -18,8 +18,9 @@ TWO_OBJECTS = """.local .align 4 .b8 depot[16]; .reg .b64 %SPL; mov.u64 %SPL, de
 add.u64 a0, %SPL, 0; add.u64 a1, %SPL, 8; st.local.u32 [a1], 5;
 and.b32 r1, n, 2; mad.wide.u32 a0, r1, 4, a0; st.local.u32 [a0], 6;"""
 LOADED = "ld.global.u64 a0, [in];"
-PRINT = """.extern .func (.param .b32 r) vprintf(.param .b64 f, .param .b64 a);
-.global .b8 text[3] = {37, 100, 0};"""
+DECLARATIONS = """.extern .func (.param .b32 r) vprintf(.param .b64 f, .param .b64 a);
+.global .b8 text[3] = {37, 100, 0};
+.func forever() { call forever; }"""
 PRINTING = f"""{FRAME} st.local.u32 [a0], n; cvta.local.u64 a0, a0; cvta.global.u64 a1, text;
 call (r0), vprintf, (a1, a0);"""
 
@@ -132,6 +133,7 @@ PROMISED = {
 UNDECIDED = {
     "nothing observable": ("ld.global.u32 r0, [in]; st.global.u32 [in], r0;", None),
     "step budget": (f"{COPY} L: bra L;", None),
+    "calls nest too deeply": ("call forever;", None),
     "in the second module: the step budget": (COPY, f"{COPY} L: bra L;"),
     "cannot run this 'frobnicate.u32'": (
         f"{COPY} setp.eq.u32 p0, n, 2; @p0 frobnicate.u32 r0, r0;",
@@ -139,13 +141,16 @@ UNDECIDED = {
     ),
     "cannot run this 'add.novel.u32'": (COPY, f"{COPY} add.novel.u32 r0, r0, 1;"),
     "misaligned": (f"{FRAME} ld.local.u32 r0, [a0+1]; {COPY}", None),
-    "against --restrict": (f"sub.u64 a0, in, out; add.u64 a0, a0, 0; {COPY} xor.b64 a0, in, out;"
-        " not.b64 a0, a0; not.b64 a0, a0; xor.b64 a0, a0, in; st.global.u32 [a0], n;", None),
-}  # fmt: skip
+    "against --restrict": (
+        f"{COPY} sub.u64 a0, out, in; add.u64 a0, in, a0; st.global.u32 [a0], n;",
+        None,
+    ),
+}
 
 
 def run(compare, before, after, *flags):
-    comparison = compare(*(module(body, PRINT, STRUCT) for body in (before, after)), *flags)
+    modules = (module(body, DECLARATIONS, STRUCT) for body in (before, after))
+    comparison = compare(*modules, "--kernel=k", *flags)
     return comparison.verdict, comparison.records["k"]
 
 
@@ -190,7 +195,8 @@ def test_inconclusive(reason, compare):
 
 def test_function_without_a_caller_is_run_directly(compare):
     ptx = f"""{HEADER}.visible .func (.param .b32 y) f(.param .b64 x) {{
-    .reg .b64 a; .reg .b32 r; ld.param.u64 a, [x]; ld.u32 r, [a]; st.param.b32 [y], r; }}""".encode()
+    .reg .b64 a; .reg .b32 r; ld.param.u64 a, [x];
+    ld.u32 r, [a]; st.param.b32 [y], r; }}""".encode()
     assert compare(ptx, ptx).verdicts() == {"f": "agree"}
     assert "results" in compare(ptx, edited(ptx, "[y], r", "[y], 1")).records["f"]["reason"]
     # Its callers may pass a pointer to shared memory.

@@ -120,7 +120,8 @@ int main() {
         {"argument", [] { arguments.push_back(read_hex()); }},
         {"buffer", map_buffer},
         {"bytes", [] { read_bytes_into(nullptr); }},
-        {"variable", [] { read_bytes_into(static_cast<char *>(variables.at(read<std::string>()))); }},
+        {"variable",
+         [] { read_bytes_into(static_cast<char *>(variables.at(read<std::string>()))); }},
         {"run", [] { blockIdx = read_triple(), run_block(); }},
     };
     for (std::string command; std::cin >> command;)
