@@ -37,7 +37,7 @@ foreach name : ['ptxopt-config.cmake', 'ptxopt-config-version.cmake']
 endforeach
 
 # bash-completion loads a command's file by the command's name.
-foreach program : ['ptxopt', 'ptxopt-cc', 'ptxopt-ptxas']
+foreach program : ['ptxopt', 'ptxopt-cc', 'ptxopt-check', 'ptxopt-ptxas']
   install_man('man' / program + '.1')
   install_data(
     'completion.bash',
