@@ -62,16 +62,18 @@ static void conclude(Checker *checker, Conclusion conclusion, const char *reason
     checker->verdict.after_statement = after_statement;
 }
 
-/* Keeps the reason of the discarded run that got furthest, in case no other run gets through. */
-static void note_discarded(Checker *checker, const Run *run) {
-    uint32_t depth = 1;
+/* Keeps what stopped the run that got furthest, in case nothing is observed. */
+static void note_ending(Checker *checker, const Run *run) {
+    bool finished = run->ending == END_FINISHED;
+    uint32_t depth = 1 + finished;
     for (uint32_t i = 0; i < run->program->instr_count; i++)
         depth += run->covered[i];
     if (run->ending == END_UNSUPPORTED) {
         conclude(checker, CONCLUSION_INCONCLUSIVE, run->reason, run->stmt->span.begin, 0);
     } else if (depth > checker->obstacle_depth) {
-        checker->obstacle = arena_string(checker->arena, run->reason, strlen(run->reason));
-        checker->obstacle_statement = run->stmt->span.begin;
+        checker->obstacle =
+            finished ? NULL : arena_string(checker->arena, run->reason, strlen(run->reason));
+        checker->obstacle_statement = finished ? 0 : run->stmt->span.begin;
         checker->obstacle_depth = depth;
     }
 }
@@ -124,9 +126,8 @@ static void run_trial(Checker *checker, const Trial *trial) {
     memcpy(verdict->block, trial->block, sizeof verdict->block);
     uint32_t covered = verdict->covered;
     bool is_promising = merge_coverage(checker->explored, before) > 0 && !checker->observed;
-    if (before->ending != END_FINISHED)
-        note_discarded(checker, before);
-    else if (judge(checker, &scratch, &inputs, before))
+    note_ending(checker, before);
+    if (before->ending == END_FINISHED && judge(checker, &scratch, &inputs, before))
         is_promising |= ++checker->observed <= 4;
     if (verdict->covered > covered)
         checker->last_advance = verdict->trial_number;
@@ -188,6 +189,7 @@ static bool run_launches(Checker *checker) {
         const Launch *launch = &options->launches.items[i];
         if (strcmp(launch->kernel, function_name(checker->before->entry)) != 0)
             continue;
+        checker->obstacle_depth = 0;
         Trial trial = trial_of_launch(launch, options->blocks);
         run_trial(checker, &trial);
         if (checker->obstacle && !verdict->reason)

@@ -31,6 +31,9 @@ static void learn_pointer(const Machine *machine, Value value, Target target) {
     unsigned least = target >= TARGET_SHARED_OFFSET ? 4 : 8;
     if (!field || field->room < least || (field->use == USE_POINTER && field->target >= target))
         return;
+    /* A generic pointer that strayed from its shared buffer is still a generic pointer. */
+    if (field->use == USE_POINTER && target >= TARGET_SHARED_OFFSET)
+        return;
     if (value.origin <= machine->program->argument_size && (value.origin - 1) % 4 != 0)
         return;
     field->use = USE_POINTER;

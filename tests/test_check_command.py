@@ -152,6 +152,13 @@ def test_launch_that_stops_is_inconclusive(old, new, flag, message, check):
     assert message in done.stdout
 
 
+def test_later_launch_that_stops_early_is_not_hidden(check):
+    second = "kernel k\narg ptr null\narg ptr a\narg u32 1\n"
+    done = check("a.ptx", "a.ptx", launch=LAUNCH + second)
+    assert done.returncode == 3
+    assert "the launch on line 10 stops" in done.stdout
+
+
 def test_every_accepted_form_gets_a_verdict(compare):
     for path in sorted((TESTS / "syntax" / "accepted").glob("*.ptx")):
         assert compare(path.read_bytes(), path.read_bytes(), "--trials=2").verdict != "differ"

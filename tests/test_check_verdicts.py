@@ -193,6 +193,13 @@ def test_inconclusive(reason, compare):
     assert reason in record["reason"]
 
 
+def test_pointer_that_strays_in_one_trial_is_still_usable(compare):
+    body = f"""{LOADED} mad.wide.s32 a0, n, 0x1000000, a0; ld.u32 r0, [a0]; {STORE}"""
+    verdict, record = run(compare, body, body)
+    assert verdict == "agree"
+    assert 0 < record["trials"]["faulted"] < record["trials"]["compared"] / 2
+
+
 def test_function_without_a_caller_is_run_directly(compare):
     ptx = f"""{HEADER}.visible .func (.param .b32 y) f(.param .b64 x) {{
     .reg .b64 a; .reg .b32 r; ld.param.u64 a, [x];
