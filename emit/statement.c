@@ -83,6 +83,7 @@ static void put_leaf(const Emitter *emitter, const Operand *leaf) {
     if (leaf->selector)
         put_name(emitter, emitter->module->selectors.items[leaf->selector - 1]);
     put_offset(emitter, leaf->number);
+    put(emitter, (leaf->flags & PLUS_ZERO) && !leaf->number ? "+0" : "");
 }
 
 static void put_operands(const Emitter *emitter, const Stmt *stmt) {

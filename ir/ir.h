@@ -89,6 +89,7 @@ typedef enum OperandFlag {
     UNIFIED = 1 << 8,   /* `[a].unified` */
     IS_READ = 1 << 9,   /* registers only; one that is written in part is also read */
     IS_WRITTEN = 1 << 10,
+    PLUS_ZERO = 1 << 11, /* `name+0`, which ptxas compiles differently in debug builds */
 } OperandFlag;
 
 /* Operands are stored as their leaves: `{a, b}, [x+4]` is a, b and x+4, told apart by flags. */

@@ -23,6 +23,7 @@ typedef enum Opcode {
     OP_CVTA,
     OP_DIV,
     OP_EXIT,
+    OP_FMA,
     OP_LD,
     OP_MAD,
     OP_MAX,
@@ -135,8 +136,8 @@ typedef enum Memory {
 } Memory;
 
 typedef enum Order {
-    ORDER_WAITS,   /* may see, or publish, the writes of another grid or of the host */
-    ORDER_BARRIER, /* orders memory among the threads of this grid */
+    ORDER_WAITS,   /* may see the writes of another grid or of the host */
+    ORDER_BARRIER, /* orders memory among this grid's threads, or publishes their writes */
     ORDER_NONE,
 } Order;
 

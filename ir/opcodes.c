@@ -38,7 +38,7 @@ const OpcodeRecord opcode_table[] = {
     {.form = "sub", .opcode = OP_SUB, .effects = PURE, .modifiers = ROUNDING "ftz sat"},
     {.form = "mul", .opcode = OP_MUL, .effects = PURE, .modifiers = ROUNDING "ftz sat lo hi wide"},
     {.form = "mad", .opcode = OP_MAD, .effects = PURE, .modifiers = ROUNDING "ftz sat lo hi wide"},
-    {.form = "fma", .effects = PURE, .modifiers = ROUNDING "ftz sat relu oob"},
+    {.form = "fma", .opcode = OP_FMA, .effects = PURE, .modifiers = ROUNDING "ftz sat relu oob"},
     {.form = "mul24", .effects = PURE, .modifiers = "lo hi"},
     {.form = "mad24", .effects = PURE, .modifiers = "lo hi sat"},
     {.form = "div", .opcode = OP_DIV, .effects = PURE, .modifiers = ROUNDING "ftz approx full"},
@@ -227,8 +227,7 @@ const OpcodeRecord opcode_table[] = {
     {.form = "brkpt", .effects = {.results = RESULTS_NONE}},
     {.form = "nanosleep", .effects = {.results = RESULTS_NONE, .memory = MEMORY_NONE}},
     {.form = "pmevent", .effects = BARRIER(RESULTS_NONE), .modifiers = "mask"},
-    {.form = "griddepcontrol.launch_dependents",
-     .effects = {.results = RESULTS_NONE, .memory = MEMORY_NONE}},
+    {.form = "griddepcontrol.launch_dependents", .effects = BARRIER(RESULTS_NONE)},
     {.form = "griddepcontrol.wait", .effects = {.results = RESULTS_NONE, .memory = MEMORY_NONE}},
     {.form = "setmaxnreg", .effects = WARP(RESULTS_NONE), .modifiers = "inc dec sync aligned"},
 

@@ -9,8 +9,7 @@ static const char *check_symbol(const Function *function, const Stmt *stmt, cons
     const Stmt *declaration = symbol->declaration;
     if (declaration && declaration->kind == STMT_REMOVED)
         return "an operand's declaration was removed";
-    /* A clone shares its symbols with the original, and so their declarations' numbers. */
-    if (declaration && !function->clone_of && declaration->index > stmt->index)
+    if (declaration && declaration->index > stmt->index)
         return "an operand is used before its declaration";
     return NULL;
 }

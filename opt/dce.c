@@ -1,11 +1,199 @@
+/* dce: removes what nothing needs.
+ *
+ * An instruction stays if it has an effect, or if one that stays reads its result. Stores to frame
+ * bytes that are never read have no effect, nor has a counted loop that leaves nothing behind.
+ * ptxas reserves every declared frame, so unused declarations go too. */
+#include "opt/analysis/frames.h"
+#include "opt/analysis/progressions.h"
 #include "opt/edit.h"
-static void run(Pass *pass) {
-    for (ValueId id = pass->ssa->count; id-- > 1;) {
-        Stmt *def = definition_of(pass, id);
-        if (def && !def->guarded && !value_of(pass, id)->use_count && is_removable(def) &&
-            begin_rewrite(pass, def, "removed: its result is unused"))
-            remove_statement(pass, def);
+
+typedef struct Marker {
+    Pass *pass;
+    bool *needed; /* by value */
+    bool *kept;   /* by statement index */
+    LIST(ValueId) work;
+} Marker;
+
+static void need(Marker *marker, ValueId id) {
+    if (id && !marker->needed[id]) {
+        marker->needed[id] = true;
+        PUSH(marker->pass->arena, marker->work, id);
     }
 }
+
+static void keep(Marker *marker, const Stmt *stmt) {
+    if (marker->kept[stmt->index])
+        return;
+    marker->kept[stmt->index] = true;
+    EACH_OPERAND (operand, stmt)
+        need(marker, value_read(marker->pass->ssa, operand));
+}
+
+static void propagate(Marker *marker) {
+    while (marker->work.count) {
+        const Value *value = value_of(marker->pass, POP(marker->work));
+        for (uint32_t i = 0; i < value->input_count; i++)
+            need(marker, value->inputs[i]);
+        if (value->kind == VALUE_RESULT)
+            keep(marker, value->def);
+    }
+}
+
+static bool is_never_read(const Frames *frames, const FrameAccess *store, const bool *read) {
+    /* A parameter's bytes can also be read by name. */
+    EACH_BIT (object, store->at.objects)
+        if (frames->objects.items[object].symbol->space != SPACE_LOCAL)
+            return false;
+    EACH_START (position, frames, store)
+        for (uint32_t byte = 0; byte < store->size; byte++)
+            if (read[position + byte])
+                return false;
+    return true;
+}
+
+/* By statement index. */
+static bool *find_dead_stores(Pass *pass) {
+    bool *dead = NEW_ARRAY(pass->arena, bool, pass->cfg->stmt_count);
+    const Frames *frames = frames_of(pass);
+    if (!frames->accesses.count)
+        return dead;
+    const bool *read = bytes_touched(pass, frames, ~(1U << FRAME_STORE));
+    uint64_t work = 0;
+    for (uint32_t i = 0; i < frames->accesses.count; i++) {
+        const FrameAccess *access = &frames->accesses.items[i];
+        if (access->kind == FRAME_STORE && (work += reach_of(access)) < FRAME_BUDGET)
+            dead[access->stmt->index] = is_never_read(frames, access, read);
+    }
+    return dead;
+}
+
+static void mark(Marker *marker) {
+    Pass *pass = marker->pass;
+    const bool *dead_store = find_dead_stores(pass);
+    EACH_INSTR (stmt, pass->function)
+        if (!is_reachable(block_of(pass->cfg, stmt)) ||
+            !(dead_store[stmt->index] || is_removable(stmt)))
+            keep(marker, stmt);
+    for (ValueId id = 1; pass->function->results.count && id < pass->ssa->count; id++)
+        if (value_of(pass, id)->reg->symbol->role == ROLE_RESULT && value_of(pass, id)->use_count)
+            need(marker, id);
+    propagate(marker);
+}
+
+/* By loop id: whether it does more than decide when to stop. */
+static bool *find_useful_loops(const Marker *marker) {
+    const Pass *pass = marker->pass;
+    bool *useful = NEW_ARRAY(pass->arena, bool, pass->cfg->loop_count);
+    EACH_INSTR (stmt, pass->function) {
+        const Loop *loop = block_of(pass->cfg, stmt)->loop;
+        if (loop && marker->kept[stmt->index] && !is_opcode(stmt, OP_BRA) && !is_removable(stmt))
+            useful[loop->id] = true;
+    }
+    for (ValueId id = 1; id < pass->ssa->count; id++) {
+        const Loop *loop = pass->cfg->blocks[value_of(pass, id)->block].loop;
+        if (!loop || useful[loop->id] || !marker->needed[id])
+            continue;
+        EACH_USE (use, pass->ssa, id) {
+            bool is_needed = use->stmt ? !use->operand || marker->kept[use->stmt->index]
+                                       : marker->needed[use->merge];
+            uint32_t block = use->stmt ? use->stmt->block : value_of(pass, use->merge)->block;
+            useful[loop->id] |= is_needed && !loop_contains(loop, &pass->cfg->blocks[block]);
+        }
+    }
+    return useful;
+}
+
+/* Leaves the loop at its first test; the next round removes what that makes dead. */
+static void cut_loop(Pass *pass, const Loop *loop) {
+    Stmt *branch = loop->exiting->terminator;
+    if (!begin_rewrite(pass, branch, "removed a loop that has no effect"))
+        return;
+    if (loop_contains(loop, block_of(pass->cfg, branch->operands[0].label->stmt)))
+        remove_statement(pass, branch);
+    else
+        set_guard_of(pass, branch, NULL);
+    /* Its pragma would otherwise pass to a loop around it. */
+    for (Stmt *stmt = loop->header->first; stmt != loop->header->last; stmt = stmt->next)
+        if (stmt->kind == STMT_PRAGMA && stmt->next->kind != STMT_REMOVED)
+            remove_statement(pass, stmt);
+}
+
+static void remove_dead_loops(const Marker *marker) {
+    Pass *pass = marker->pass;
+    if (!pass->cfg->loop_count || pass->cfg->irreducible)
+        return;
+    const bool *useful = find_useful_loops(marker);
+    for (uint32_t id = 0; id < pass->cfg->loop_count; id++) {
+        const Loop *loop = pass->cfg->loops[id];
+        if (!useful[id] && loop->last == id && trip_count(pass, loop))
+            cut_loop(pass, loop);
+    }
+}
+
+/* Addresses that are only compared with each other can be those of anything. */
+static void detach_compared_frames(const Marker *marker) {
+    enum { ANY_ADDRESS = 1 << 20 };
+    Pass *pass = marker->pass;
+    const Frames *frames = frames_of(pass);
+    for (uint32_t i = 0; i < frames->pointer_values.count; i++) {
+        ValueId id = frames->pointer_values.items[i];
+        Stmt *def = definition_of(pass, id);
+        uint64_t objects = frames->pointers[i + 1].objects;
+        if (!def || !objects || !marker->kept[def->index] ||
+            def->operands[1].kind != OPERAND_SYMBOL || !is_opcode(def, OP_MOV))
+            continue;
+        const FrameObject *object = &frames->objects.items[__builtin_ctzll(objects)];
+        if (object->is_compared && !object->has_accesses && !object->is_compared_outside &&
+            object->symbol->align <= ANY_ADDRESS &&
+            begin_rewrite(pass, def, "a frame whose addresses are only compared needs no memory"))
+            set_operand(pass, def, &def->operands[1],
+                        integer_operand(ANY_ADDRESS + def->operands[1].number));
+    }
+}
+
+static void remove_unused_frames(Pass *pass) {
+    const Function *function = pass->function;
+    bool *named = NULL;
+    for (uint32_t i = 0; i < function->symbols.count; i++) {
+        const Symbol *symbol = function->symbols.items[i];
+        Stmt *declaration = symbol->declaration;
+        if (symbol->space != SPACE_LOCAL || !declaration || declaration->kind != STMT_DECLARATION ||
+            declaration->symbol != symbol)
+            continue;
+        if (!named) {
+            named = NEW_ARRAY(pass->arena, bool, function->symbols.count);
+            EACH_INSTR (stmt, function) {
+                EACH_OPERAND (operand, stmt)
+                    if (operand->kind == OPERAND_SYMBOL && operand->symbol->role != ROLE_MODULE)
+                        named[operand->symbol->id] = true;
+                if (stmt->mnemonic->space == SPACE_LOCAL && address_of(stmt) &&
+                    address_of(stmt)->kind == OPERAND_INTEGER)
+                    return;
+            }
+        }
+        while (symbol && !named[symbol->id] && !symbol->is_range)
+            symbol = symbol->next;
+        if (!symbol && begin_rewrite(pass, declaration, "removed an unused frame"))
+            remove_statement(pass, declaration);
+    }
+}
+
+static void run(Pass *pass) {
+    Marker marker = {pass, NEW_ARRAY(pass->arena, bool, pass->ssa->count),
+                     NEW_ARRAY(pass->arena, bool, pass->cfg->stmt_count)};
+    mark(&marker);
+    remove_dead_loops(&marker);
+    detach_compared_frames(&marker);
+    /* All in one rewrite: a dead store that outlived its address would be a wild one. */
+    bool begun = false;
+    for (Stmt *stmt = pass->function->last; stmt; stmt = stmt->prev)
+        if (stmt->kind == STMT_INSTR && !marker.kept[stmt->index] &&
+            (begun ? continue_rewrite(pass)
+                   : (begun = begin_rewrite(pass, stmt,
+                                            "removed instructions whose results nothing needs"))))
+            remove_statement(pass, stmt);
+    remove_unused_frames(pass);
+}
+
 const PassInfo dce_pass = {
     {"dce", "remove instructions, loops and frames that nothing needs", true}, run};

@@ -2,6 +2,7 @@
 #ifndef OPT_EDIT_H
 #define OPT_EDIT_H
 
+#include "ir/opcodes.h"
 #include "opt/pass.h"
 
 /* A place to add statements; it moves on past each one added. */
@@ -117,9 +118,8 @@ void replace_instruction(Pass *pass, Stmt *stmt, const Mnemonic *mnemonic, const
     replace_instruction(pass, stmt, mnemonic, OPERANDS(__VA_ARGS__))
 void remove_statement(Pass *pass, Stmt *stmt);
 
-/* clone.c: a private copy that `caller` can call, or NULL if it has variables of static lifetime.
- */
-Function *clone_function(Module *module, const Function *original, const Function *caller);
+/* clone.c. A function with variables of static lifetime cannot be cloned. */
 bool can_clone(const Function *function);
+Function *clone_function(Module *module, Function *original);
 
 #endif

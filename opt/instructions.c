@@ -51,7 +51,7 @@ Operand *address_of(const Stmt *stmt) {
     if (effects.memory < MEMORY_UPDATES || effects.memory == MEMORY_NONE)
         return NULL;
     Operands address = operand_at(stmt, effects.address);
-    if (address.count != 1 || (address.items->flags & ~IS_READ) != IN_BRACKETS ||
+    if (address.count != 1 || (address.items->flags & ~(IS_READ | PLUS_ZERO)) != IN_BRACKETS ||
         address.items->selector)
         return NULL;
     return address.items;
@@ -97,4 +97,13 @@ bool is_removable(const Stmt *stmt) {
                 : operand->kind == OPERAND_SPECIAL && !operand->special->fixed)
             return false;
     return true;
+}
+
+bool is_float_arithmetic(const Stmt *stmt) {
+    const Mnemonic *mnemonic = stmt->mnemonic;
+    bool computes = mnemonic->opcode == OP_ADD || mnemonic->opcode == OP_SUB ||
+                    mnemonic->opcode == OP_MUL || mnemonic->opcode == OP_MAD ||
+                    mnemonic->opcode == OP_FMA || mnemonic->opcode == OP_DIV ||
+                    mnemonic->opcode == OP_SETP;
+    return computes && mnemonic->type.kind >= CLASS_FLOAT;
 }

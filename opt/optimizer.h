@@ -11,10 +11,11 @@ typedef struct Optimizer Optimizer;
 typedef struct PassInfo {
     ptxopt_pass_info info;
     void (*run)(Pass *pass);
+    bool needs_wide_addresses; /* it does nothing under .address_size 32 */
 } PassInfo;
 
 /* In the order of the default pipeline. */
-enum { PASS_COUNT = 1 };
+enum { PASS_COUNT = 9 };
 extern const PassInfo *const pass_table[PASS_COUNT];
 
 typedef struct Settings {

@@ -62,6 +62,11 @@ bool begin_rewrite(Pass *pass, const Stmt *at, const char *what) {
     return true;
 }
 
+bool continue_rewrite(Pass *pass) {
+    pass->applied++;
+    return true;
+}
+
 void remark_missed(Pass *pass, const Stmt *at, const char *why, const Stmt *cause) {
     Missed *missed = pass->missed;
     missed->count++;

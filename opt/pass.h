@@ -25,7 +25,9 @@ typedef struct Analyses {
 /* What is known of a function outside its own turn in the pipeline. */
 typedef struct FunctionFacts {
     bool decided, left_alone;
-    bool wants_another_turn; /* a caller's pass changed it, or made it */
+    bool is_open; /* its operands hold the value ids of analyses that are in use */
+    uint64_t turn_ended, changed_at; /* by Optimizer.rewrites */
+    bool wants_another_turn;         /* a caller's pass changed it, or made it */
     const char *demangled;
     uint32_t missed_counts[PASS_COUNT];
     LIST(Remark) missed;
@@ -41,6 +43,7 @@ struct Optimizer {
     LIST(FunctionFacts *) facts; /* by function id */
     bool *glob_matched;          /* the --skip globs, then the --restrict rules */
     const CallGraph *calls;      /* NULL while the module is still being parsed */
+    bool has_calling_kernel;     /* if not, no pass gains from a summary */
     uint64_t rewrites;
 };
 
@@ -54,6 +57,7 @@ struct Pass {
     const Ssa *ssa;
     Analyses analyses;
 
+    int depth; /* of the calls that led to analysing this function */
     const PassInfo *info;
     bool changed;
     bool stale; /* more changed than mnemonics that no analysis tells apart */
@@ -72,6 +76,9 @@ bool is_final(const Optimizer *optimizer, const Function *callee);
 
 /* Call before each rewrite; it is off if this returns false (--max-rewrites). */
 bool begin_rewrite(Pass *pass, const Stmt *at, const char *what);
+
+/* Counts a further step of a rewrite that cannot stop halfway. Always true. */
+bool continue_rewrite(Pass *pass);
 void remark_missed(Pass *pass, const Stmt *at, const char *why, const Stmt *cause);
 void add_remark(Optimizer *optimizer, Remark remark);
 Site site_of(const Function *function, const Stmt *stmt);
@@ -132,6 +139,9 @@ Operands data_of(const Stmt *stmt);
 bool is_plain_access(const Stmt *stmt);
 
 bool is_removable(const Stmt *stmt);
+
+/* It computes with floats, and does not merely move their bits. */
+bool is_float_arithmetic(const Stmt *stmt);
 
 static inline uint32_t element_size(const Stmt *access) {
     return access->mnemonic->type.bits / 8U;

@@ -1,10 +1,15 @@
 /* Runs the passes over each function until none has more to do. */
-#include "opt/pass.h"
+#include "opt/analysis/origins.h"
 
-extern const PassInfo dce_pass;
+extern const PassInfo simplify_branches_pass, forward_params_pass, forward_copies_pass,
+    promote_locals_pass, infer_spaces_pass, promote_nc_pass, invert_predicates_pass,
+    select_bfe_pass, dce_pass;
 
+/* Branches come first, since a constant guard hides a copy loop's trip count. */
 const PassInfo *const pass_table[PASS_COUNT] = {
-    &dce_pass,
+    &simplify_branches_pass, &forward_params_pass, &forward_copies_pass,
+    &promote_locals_pass,    &infer_spaces_pass,   &promote_nc_pass,
+    &invert_predicates_pass, &select_bfe_pass,     &dce_pass,
 };
 
 /* Real code settles in two to four rounds; the limits are for input made to need many. */
@@ -67,7 +72,10 @@ static bool run_pass(Turn *turn, uint8_t index) {
     pass->missed = &turn->missed[index];
     pass->changed = false;
     pass->applied = 0;
-    pass->info->run(pass);
+    if (turn->optimizer->module->address_bits == 64 || !pass->info->needs_wide_addresses)
+        pass->info->run(pass);
+    else
+        remark_missed(pass, turn->function->first, "the module has 32-bit addresses", NULL);
     turn->optimizer->report->tallies[index].applied += pass->applied;
     return pass->changed;
 }
@@ -109,15 +117,40 @@ static void report_missed(Optimizer *optimizer, const Function *function) {
         PUSH(&optimizer->module->arena, optimizer->report->remarks, facts->missed.items[i]);
 }
 
+/* Even a function that is left alone tells its callers what it does. */
+static void summarize(Turn *turn) {
+    Optimizer *optimizer = turn->optimizer;
+    const Function *function = turn->function;
+    bool is_called = optimizer->calls && (function->id >= optimizer->calls->count ||
+                                          optimizer->calls->nodes[function->id].sites.count);
+    if (!is_called || !optimizer->has_calling_kernel || !is_final(optimizer, function) ||
+        !refresh(turn))
+        return;
+    Summary summary = summarize_function(&turn->pass);
+    facts_of(optimizer, function)->summary =
+        arena_copy(&optimizer->module->arena, &summary, sizeof summary);
+}
+
 static void take_turn(Optimizer *optimizer, Function *function) {
     const Settings *settings = optimizer->settings;
-    facts_of(optimizer, function)->wants_another_turn = false;
-    if (!may_optimize(optimizer, function) || !(settings->pipeline.count || settings->verify_each))
+    bool optimizes = may_optimize(optimizer, function);
+    if (!settings->verify_each && (!settings->pipeline.count || optimizer->module->is_debug))
         return;
+    FunctionFacts *facts = facts_of(optimizer, function);
     Heap *heap = optimizer->module->arena.heap;
     Turn turn = {optimizer, function, .analyses = {.heap = heap}, .remarks = {.heap = heap}};
-    run_rounds(&turn);
+    uint64_t rewrites = optimizer->rewrites;
+    facts->wants_another_turn = false;
+    facts->is_open = true;
+    if (optimizes)
+        run_rounds(&turn);
+    summarize(&turn);
     keep_missed(&turn);
+    facts->is_open = false;
+    facts->readers = NULL;
+    facts->turn_ended = optimizer->rewrites;
+    if (optimizer->rewrites > rewrites)
+        facts->changed_at = optimizer->rewrites;
     arena_release(&turn.analyses);
     arena_release(&turn.remarks);
 }
@@ -131,18 +164,41 @@ bool optimize_early(Optimizer *optimizer, Function *function) {
     return true;
 }
 
-/* Callees go first, so that their callers see them at their best. */
-static bool sweep(Optimizer *optimizer, bool everything) {
+static bool needs_turn(Optimizer *optimizer, const Function *function) {
+    FunctionFacts *facts = facts_of(optimizer, function);
+    FunctionList callees = optimizer->calls->nodes[function->id].callees;
+    for (uint32_t i = 0; i < callees.count; i++)
+        if (facts_of(optimizer, callees.items[i])->changed_at > facts->turn_ended)
+            return true;
+    return facts->wants_another_turn;
+}
+
+static bool infers_spaces(const Settings *settings) {
+    for (uint32_t i = 0; i < settings->pipeline.count; i++)
+        if (pass_table[settings->pipeline.items[i]] == &infer_spaces_pass)
+            return true;
+    return false;
+}
+
+/* Callees go first, so that their callers see them at their best. What callers pass down is found
+ * between sweeps, and is used by a callee before any caller can change it again. */
+static bool sweep(Optimizer *optimizer, bool is_first) {
     Arena arena = {.heap = optimizer->module->arena.heap};
     optimizer->calls = callgraph_build(&arena, optimizer->module);
+    FunctionList functions = optimizer->calls->bottom_up;
+    for (uint32_t i = 0; i < functions.count; i++) {
+        facts_of(optimizer, functions.items[i])->readers = NULL;
+        optimizer->has_calling_kernel |=
+            functions.items[i]->is_kernel && functions.items[i]->has_calls;
+    }
+    if (!is_first && infers_spaces(optimizer->settings))
+        infer_argument_spaces(optimizer);
     bool any = false;
-    for (uint32_t i = 0; i < optimizer->calls->bottom_up.count; i++) {
-        Function *function = optimizer->calls->bottom_up.items[i];
-        if (everything || facts_of(optimizer, function)->wants_another_turn) {
-            take_turn(optimizer, function);
+    for (uint32_t i = 0; i < functions.count; i++)
+        if (is_first || needs_turn(optimizer, functions.items[i])) {
+            take_turn(optimizer, functions.items[i]);
             any = true;
         }
-    }
     optimizer->calls = NULL;
     arena_release(&arena);
     return any;

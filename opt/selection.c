@@ -1,6 +1,7 @@
 /* Which functions the passes may touch, and which of the user's globs found one. */
 #include "opt/pass.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,10 +22,9 @@ static const char *demangle(Optimizer *optimizer, const Function *function) {
         return NULL;
     /* It waits on the stack, since it would leak if the arena ran out while it is held. */
     char copy[LONGEST_DEMANGLED];
-    size_t length = strlen(name) < sizeof copy ? strlen(name) : sizeof copy;
-    memcpy(copy, name, length);
+    (void)snprintf(copy, sizeof copy, "%s", name);
     free(name);
-    return arena_string(&optimizer->module->arena, copy, length);
+    return arena_string(&optimizer->module->arena, copy, strlen(copy));
 }
 
 static void warn(Optimizer *optimizer, const char *text, const Function *function, Site at) {

@@ -138,6 +138,7 @@ void add_offset(Parser *parser, Constant offset) {
     if (leaf->kind == OPERAND_LABEL)
         fail(parser, parser->previous_end, "a label takes no offset");
     leaf->number = constant_integer(parser, offset);
+    leaf->flags |= leaf->number ? 0 : PLUS_ZERO;
 }
 
 /* Makes the leaves from `first` on into one operand. */

@@ -1,0 +1,391 @@
+/* Follows origins through arithmetic.
+ *
+ * PTX does not tell pointers from integers. So in a sum, an operand that passed a cvta is the
+ * pointer, and otherwise either may be. Whatever might be a pointer in disguise (a difference that
+ * is added back, halves that are packed again, an xor) may point into all that went into it. */
+#include "opt/analysis/origins.h"
+
+#include "opt/analysis/progressions.h"
+#include "opt/analysis/ranges.h"
+
+enum { MOST_SWEEPS = 24, SMALL_MASK = 1 << 16, LONGEST_INDEX_CHAIN = 8 };
+enum { INTEGER = MAY_BE_OFFSET | MAY_LACK_BASE, UNKNOWN_SPACE = 1 << SPACE_GENERIC };
+
+static OriginSet origin_bit(Origins *origins, OriginKind kind, const Symbol *symbol, uint64_t begin,
+                            uint64_t end) {
+    for (uint32_t i = FIXED_ORIGINS; i < origins->count; i++) {
+        const Origin *origin = &origins->items[i];
+        if (origin->symbol == symbol && origin->kind == kind && origin->begin == begin &&
+            origin->end == end)
+            return ORIGIN_BIT(i);
+    }
+    if (origins->count == MOST_ORIGINS)
+        return ORIGIN_BIT(ORIGIN_OVERFLOW);
+    origins->items[origins->count] = (Origin){kind, symbol, begin, end};
+    return ORIGIN_BIT(origins->count++);
+}
+
+static Provenance pointer_to(OriginSet origin, unsigned spaces, unsigned traits) {
+    return (Provenance){origin, origin, (uint8_t)spaces, (uint8_t)traits};
+}
+
+static Provenance integer(OriginSet taint, unsigned traits) {
+    return (Provenance){0, taint, 0, (uint8_t)(INTEGER | traits)};
+}
+
+static Provenance joined(Provenance a, Provenance b) {
+    return (Provenance){a.bases | b.bases, a.taint | b.taint, a.spaces | b.spaces,
+                        a.traits | b.traits};
+}
+
+static Provenance disguised(Provenance a) {
+    return (Provenance){a.taint, a.taint, a.taint ? UNKNOWN_SPACE : 0, a.traits | INTEGER};
+}
+
+static Provenance loaded(OriginSet taint, Space space) {
+    return pointer_to(ORIGIN_BIT(ORIGIN_LOADED) | taint, 1U << space, MAY_BE_OFFSET);
+}
+
+/* A variable's own address is a generic one only for .global. */
+static Provenance symbol_provenance(const Pass *pass, Origins *origins, const Symbol *symbol) {
+    switch (symbol->space) {
+    case SPACE_GLOBAL:
+        return pointer_to(origin_bit(origins, ORIGIN_VARIABLE, symbol, 0, 0), 1U << SPACE_GLOBAL,
+                          0);
+    case SPACE_SHARED:
+        return pointer_to(ORIGIN_BIT(ORIGIN_SHARED), UNKNOWN_SPACE, 0);
+    case SPACE_LOCAL:
+        return pointer_to(ORIGIN_BIT(ORIGIN_LOCAL), UNKNOWN_SPACE, 0);
+    case SPACE_CONST:
+        return pointer_to(ORIGIN_BIT(ORIGIN_CONST), UNKNOWN_SPACE, 0);
+    case SPACE_PARAM:
+        if (symbol->role == ROLE_INPUT && pass->function->is_kernel)
+            return pointer_to(origin_bit(origins, ORIGIN_PARAMETER, symbol, 0, symbol->size),
+                              UNKNOWN_SPACE, 0);
+        return pointer_to(ORIGIN_BIT(ORIGIN_LOCAL), UNKNOWN_SPACE, 0);
+    default:
+        return loaded(0, SPACE_GENERIC);
+    }
+}
+
+Provenance provenance_at(Pass *pass, Origins *origins, const Operand *operand) {
+    if (operand->kind == OPERAND_REGISTER)
+        return origins->of[value_read(pass->ssa, operand)];
+    return operand->kind == OPERAND_SYMBOL ? symbol_provenance(pass, origins, operand->symbol)
+                                           : integer(0, 0);
+}
+
+/* A `.func` has one origin for each parameter. */
+static Provenance argument(Pass *pass, Origins *origins, const Symbol *input, unsigned bits) {
+    const uint8_t *spaces = facts_of(pass->optimizer, pass->function)->argument_spaces;
+    OriginSet origin = origin_bit(origins, ORIGIN_WORD, input, 0, input->size);
+    Space space = spaces ? spaces[input->position] : SPACE_GENERIC;
+    return bits < 64 ? integer(origin, 0) : pointer_to(origin, 1U << space, MAY_BE_OFFSET);
+}
+
+/* The bytes of `parameter` at which a load may start. */
+static Interval offsets_into(Pass *pass, const Stmt *load, const Symbol *parameter) {
+    const Operand *address = address_of(load);
+    const Stmt *at = load;
+    Interval offsets = interval_of(0);
+    for (int steps = 0; steps < LONGEST_INDEX_CHAIN; steps++) {
+        Progression exact = progression_at(pass, address, at);
+        if (exact.known && exact.base == parameter && !exact.loop)
+            return interval_add(offsets, interval_of(exact.start), 64);
+        offsets = interval_add(offsets, interval_of(address->number), 64);
+        at = address->kind == OPERAND_REGISTER
+                 ? definition_of(pass, strip_copies(pass, address->value))
+                 : NULL;
+        if (!at || !is_integer_op(at, OP_ADD, 3, 0) || at->mnemonic->type.bits != 64)
+            break;
+        offsets = interval_add(offsets, range_at(pass, &at->operands[2], at, 64), 64);
+        address = &at->operands[1];
+    }
+    return interval_any(64);
+}
+
+static bool feeds_only_floats(const Pass *pass, ValueId id) {
+    EACH_USE (use, pass->ssa, id)
+        if (!use->stmt || !use->operand || !is_float_arithmetic(use->stmt))
+            return false;
+    return true;
+}
+
+static Provenance parameter_bytes(Pass *pass, Origins *origins, ValueId id,
+                                  const Symbol *parameter) {
+    const Stmt *load = value_of(pass, id)->def;
+    uint32_t size = element_size(load);
+    if (feeds_only_floats(pass, id))
+        return integer(0, 0);
+    Interval starts = interval_any(64);
+    if (is_plain_access(load)) {
+        int64_t element = 0;
+        while (load->operands[element].value != id)
+            element++;
+        starts = interval_add(offsets_into(pass, load, parameter), interval_of(element * size), 64);
+    }
+    if (!interval_clip(&starts, 0, (int64_t)parameter->size - size))
+        starts = interval_between(0, (int64_t)parameter->size, 1);
+    uint64_t begin = (uint64_t)starts.low;
+    uint64_t end = (uint64_t)starts.high + size;
+    if (size >= 8) {
+        OriginSet word = origin_bit(origins, ORIGIN_WORD, parameter, begin, end);
+        if (size > 8 || (parameter->pointee != SPACE_GENERIC && parameter->pointee != SPACE_GLOBAL))
+            return loaded(word, SPACE_GENERIC);
+        return pointer_to(word, 1U << SPACE_GLOBAL, parameter->is_pointer ? 0 : MAY_BE_OFFSET);
+    }
+    OriginSet overlapped =
+        origins->count == MOST_ORIGINS && parameter->size >= 8 ? ORIGIN_BIT(ORIGIN_OVERFLOW) : 0;
+    for (uint32_t i = FIXED_ORIGINS; parameter->size >= 8 && i < origins->count; i++) {
+        const Origin *word = &origins->items[i];
+        if (word->kind == ORIGIN_WORD && word->symbol == parameter && word->begin < end &&
+            begin < word->end)
+            overlapped |= ORIGIN_BIT(i);
+    }
+    origins->read_in_pieces |= parameter->size >= 8;
+    return integer(overlapped, 0);
+}
+
+static Provenance evaluate_load(Pass *pass, Origins *origins, ValueId id) {
+    const Value *value = value_of(pass, id);
+    const Operand *address = address_of(value->def);
+    unsigned bits = value->def->mnemonic->type.bits;
+    const Symbol *named = address->kind == OPERAND_SYMBOL && address->symbol->space == SPACE_PARAM
+                              ? address->symbol
+                              : NULL;
+    if (named && named->role == ROLE_INPUT)
+        return pass->function->is_kernel ? parameter_bytes(pass, origins, id, named)
+                                         : argument(pass, origins, named, bits);
+    Provenance from = named ? integer(0, 0) : provenance_at(pass, origins, address);
+    Provenance result = {0};
+    bool elsewhere = from.traits & MAY_LACK_BASE;
+    EACH_BIT (bit, from.bases | (from.traits & MAY_LACK_BASE ? from.taint : 0)) {
+        if (origins->items[bit].kind == ORIGIN_PARAMETER)
+            result = joined(result, parameter_bytes(pass, origins, id, origins->items[bit].symbol));
+        else
+            elsewhere = true;
+    }
+    if (from.bases & ORIGIN_BIT(ORIGIN_OVERFLOW))
+        result = joined(result, bits < 64 ? integer(ORIGIN_BIT(ORIGIN_OVERFLOW), 0)
+                                          : loaded(ORIGIN_BIT(ORIGIN_OVERFLOW), SPACE_GENERIC));
+    if (!elsewhere)
+        return result;
+    /* A call's result is no pointer loaded from memory. */
+    bool promised = (pass->assumptions & ASSUME_GLOBAL_POINTERS) && !named && bits == 64;
+    return joined(result,
+                  bits < 64 ? integer(0, 0) : loaded(0, promised ? SPACE_GLOBAL : SPACE_GENERIC));
+}
+
+static bool is_certain_pointer(Provenance a) {
+    return !(a.traits & MAY_BE_OFFSET);
+}
+
+static Provenance sum(Provenance a, Provenance b) {
+    Provenance both = joined(a, b);
+    if (((a.traits & WAS_SUBTRACTED) && (a.taint & b.bases)) ||
+        ((b.traits & WAS_SUBTRACTED) && (b.taint & a.bases))) {
+        /* `p + (-p & 15)` has one origin, and stays in its space. */
+        if (lowest_bit(both.taint) != both.taint)
+            return disguised(both);
+    }
+    if (is_certain_pointer(a) != is_certain_pointer(b)) {
+        Provenance pointer = is_certain_pointer(a) ? a : b;
+        pointer.taint = both.taint;
+        pointer.traits |= both.traits & WAS_SUBTRACTED;
+        return pointer;
+    }
+    if (is_certain_pointer(a))
+        return disguised(both);
+    both.traits &= ~MAY_LACK_BASE | (a.traits & b.traits);
+    return both;
+}
+
+static Provenance difference(Provenance a, Provenance b) {
+    if (!b.taint)
+        return a;
+    Provenance result = is_certain_pointer(b) || (a.bases & b.taint) ? disguised(joined(a, b)) : a;
+    result.taint |= b.taint;
+    result.traits |= WAS_SUBTRACTED;
+    return result;
+}
+
+static Provenance product(Origins *origins, Provenance a, Provenance b) {
+    Provenance both = joined(a, b);
+    if (both.bases &&
+        ((both.traits & WAS_DIVIDED) || is_certain_pointer(a) || is_certain_pointer(b)))
+        return both.traits & WAS_DIVIDED
+                   ? (Provenance){both.bases, both.taint, both.spaces,
+                                  (both.traits | MAY_BE_OFFSET) & (a.traits | ~MAY_LACK_BASE)}
+                   : disguised(both);
+    origins->multiplied |= both.bases;
+    return integer(both.taint, both.traits);
+}
+
+static Provenance masked(const Pass *pass, const Stmt *def, Provenance a, Provenance b) {
+    int64_t mask;
+    if (!constant_of(pass, &def->operands[2], 64, &mask))
+        return disguised(joined(a, b));
+    /* The low bits of an address say how it is aligned, and lead nowhere. */
+    if (mask >= 0 && mask < SMALL_MASK)
+        return integer(a.taint, WAS_SUBTRACTED * (a.taint != 0));
+    return mask < 0 && mask >= -SMALL_MASK ? a : disguised(a);
+}
+
+static Provenance converted(const Mnemonic *cvta, Provenance a) {
+    static const OriginKind kinds[] = {[SPACE_SHARED] = ORIGIN_SHARED,
+                                       [SPACE_LOCAL] = ORIGIN_LOCAL,
+                                       [SPACE_CONST] = ORIGIN_CONST,
+                                       [SPACE_CLUSTER] = ORIGIN_SHARED};
+    bool is_generic = cvta->space == SPACE_GLOBAL || !(cvta->modifiers & MOD_TO);
+    if (cvta->space > SPACE_CLUSTER || cvta->space == SPACE_GENERIC)
+        return disguised(a);
+    if (kinds[cvta->space])
+        a.bases = ORIGIN_BIT(kinds[cvta->space]);
+    else if (a.traits & MAY_LACK_BASE)
+        a.bases |= a.taint | ORIGIN_BIT(ORIGIN_LOADED);
+    return (Provenance){a.bases, a.taint | a.bases, is_generic ? 1U << cvta->space : UNKNOWN_SPACE,
+                        a.traits & WAS_SUBTRACTED};
+}
+
+/* A null or undefined alternative is never dereferenced. */
+static bool is_void(const Pass *pass, ValueId id) {
+    const Stmt *def = definition_of(pass, id);
+    const Operand *source = def ? copy_source(def) : NULL;
+    return value_of(pass, id)->kind == VALUE_UNDEFINED ||
+           (source && source->kind == OPERAND_INTEGER && source->number == 0);
+}
+
+/* As an offset, though, zero leaves the other operand of a sum as its pointer. */
+static Provenance alternative(const Pass *pass, const Operand *operand, Provenance a) {
+    bool is_null = operand->kind == OPERAND_INTEGER
+                       ? operand->number == 0
+                       : is_plain_register(operand) && is_void(pass, operand->value);
+    return is_null ? (Provenance){.traits = MAY_BE_OFFSET} : a;
+}
+
+static Provenance evaluate_wide(Pass *pass, Origins *origins, const Stmt *def, const Provenance *in,
+                                Provenance all) {
+    int64_t count;
+    switch (def->mnemonic->opcode) {
+    case OP_MOV:
+        return in[1];
+    case OP_CVTA:
+        return converted(def->mnemonic, in[1]);
+    case OP_CVT:
+        return def->mnemonic->source_type.bits == 64 ? in[1] : integer(all.taint, all.traits);
+    case OP_ADD:
+        return sum(in[1], in[2]);
+    case OP_OR:
+        return !in[1].taint || !in[2].taint || !(in[1].bases && in[2].bases) ? sum(in[1], in[2])
+                                                                             : disguised(all);
+    case OP_SUB:
+        return difference(in[1], in[2]);
+    case OP_NEG:
+        return difference(integer(0, 0), in[1]);
+    case OP_AND:
+        return masked(pass, def, in[1], in[2]);
+    case OP_SELP:
+        return joined(alternative(pass, &def->operands[1], in[1]),
+                      alternative(pass, &def->operands[2], in[2]));
+    case OP_MIN:
+    case OP_MAX:
+        return joined(in[1], in[2]);
+    case OP_MUL:
+        return product(origins, in[1], in[2]);
+    case OP_MAD:
+        return sum(product(origins, in[1], in[2]), in[3]);
+    case OP_SHL:
+        if (!constant_of(pass, &def->operands[2], 32, &count) || count < 1 || count >= 32)
+            return in[1].traits & WAS_DIVIDED || all.taint ? disguised(all)
+                                                           : loaded(0, SPACE_GENERIC);
+        return product(origins, in[1], integer(0, 0));
+    case OP_SHR:
+    case OP_DIV:
+        return (Provenance){in[1].bases, all.taint, in[1].spaces,
+                            in[1].traits | MAY_BE_OFFSET | WAS_DIVIDED};
+    default:
+        return disguised(all);
+    }
+}
+
+static Provenance evaluate_result(Pass *pass, Origins *origins, ValueId id) {
+    const Value *value = value_of(pass, id);
+    const Stmt *def = value->def;
+    const Mnemonic *mnemonic = def->mnemonic;
+    unsigned bits = value->reg->type.bits;
+    if (bits == 1 || is_float_arithmetic(def))
+        return integer(0, 0);
+    if (mnemonic->opcode == OP_LD && address_of(def) && !value->input_count)
+        return evaluate_load(pass, origins, id);
+    Provenance in[4] = {0};
+    Provenance all = {0};
+    for (uint32_t i = 0; i < def->count; i++) {
+        if ((def->operands[i].flags & (IS_READ | IS_WRITTEN)) == IS_WRITTEN)
+            continue;
+        Provenance operand = provenance_at(pass, origins, &def->operands[i]);
+        all = joined(all, operand);
+        if (i < COUNT_OF(in))
+            in[i] = operand;
+    }
+    bool subtracts =
+        mnemonic->opcode == OP_SUB || mnemonic->opcode == OP_NEG || mnemonic->opcode == OP_NOT;
+    all.traits |= subtracts && all.taint ? WAS_SUBTRACTED : 0;
+    if (bits < 64)
+        return integer(all.taint, all.traits & WAS_SUBTRACTED);
+    bool is_simple =
+        !value->input_count && def->count > 1 && mnemonic->effects.motion == MOTION_PURE;
+    if (is_simple && copy_source(def))
+        return in[1];
+    if (is_simple && is_integer_op(def, mnemonic->opcode, def->count, MOD_LO | MOD_WIDE | MOD_TO))
+        return evaluate_wide(pass, origins, def, in, all);
+    return joined(disguised(all), loaded(0, SPACE_GENERIC));
+}
+
+static Provenance evaluate(Pass *pass, Origins *origins, ValueId id) {
+    const Value *value = value_of(pass, id);
+    if (value->kind == VALUE_RESULT)
+        return evaluate_result(pass, origins, id);
+    if (value->kind == VALUE_ARGUMENT)
+        return argument(pass, origins, value->reg->symbol, value->reg->type.bits);
+    Provenance result = value->kind == VALUE_UNDEFINED ? integer(0, 0) : (Provenance){0};
+    for (uint32_t i = 0; i < value->input_count; i++)
+        result =
+            joined(result, is_void(pass, value->inputs[i]) ? (Provenance){.traits = MAY_BE_OFFSET}
+                                                           : origins->of[value->inputs[i]]);
+    return result;
+}
+
+static bool provenances_equal(Provenance a, Provenance b) {
+    return a.bases == b.bases && a.taint == b.taint && a.spaces == b.spaces && a.traits == b.traits;
+}
+
+static void sweep(Pass *pass, Origins *origins) {
+    for (ValueId id = 1; id < pass->ssa->count; id++) {
+        Provenance old = value_of(pass, id)->kind == VALUE_PHI ? origins->of[id] : (Provenance){0};
+        origins->of[id] = joined(old, evaluate(pass, origins, id));
+    }
+}
+
+/* Only a phi reads a value that is computed after it. */
+static bool phis_have_settled(Pass *pass, Origins *origins) {
+    for (uint32_t block = 0; block < pass->cfg->count; block++)
+        for (ValueId phi = pass->ssa->first_phi[block]; phi; phi = value_of(pass, phi)->next_phi)
+            if (!provenances_equal(origins->of[phi],
+                                   joined(origins->of[phi], evaluate(pass, origins, phi))))
+                return false;
+    return true;
+}
+
+void trace_provenance(Pass *pass, Origins *origins) {
+    origins->of = NEW_ARRAY(pass->arena, Provenance, pass->ssa->count);
+    origins->of[0] = integer(0, 0);
+    for (origins->count = 0; origins->count < FIXED_ORIGINS; origins->count++)
+        origins->items[origins->count].kind = (OriginKind)origins->count;
+    for (int count = 0; count < MOST_SWEEPS && !origins->settled; count++) {
+        uint32_t known = origins->count;
+        sweep(pass, origins);
+        /* A piece of a word may have been read before the word had an origin. */
+        origins->settled = (origins->count == known || !origins->read_in_pieces) &&
+                           phis_have_settled(pass, origins);
+    }
+}

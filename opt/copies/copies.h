@@ -1,0 +1,86 @@
+/* The parts of forward-copies: what each frame byte holds, how a read could get it from the source,
+ * and the rewrites that do so. */
+#ifndef OPT_COPIES_COPIES_H
+#define OPT_COPIES_COPIES_H
+
+#include "opt/analysis/frames.h"
+#include "opt/edit.h"
+
+/* The frame byte at position p is byte p + delta of `source`, which never changes. With no source
+ * it is something else, which `cause` put there. */
+typedef struct Content {
+    Symbol *source;
+    int64_t delta;
+    const Stmt *cause;
+} Content;
+
+typedef uint16_t ContentId;
+enum { CONTENT_UNDEFINED, CONTENT_MIXED };
+
+/* A run of start positions, from `from` up to the next piece's, that read one source. */
+typedef struct Piece {
+    int64_t from;
+    ContentId content; /* CONTENT_UNDEFINED where any value will do */
+} Piece;
+
+enum { MOST_PIECES = 16, MOST_NAMED_CHOICES = 8, WIDEST_ACCESS = 64 };
+
+typedef struct Part {
+    Piece pieces[MOST_PIECES];
+    uint32_t count;
+} Part;
+
+/* How one load or argument reads the sources: in parts of `unit` bytes. */
+typedef struct Plan {
+    const FrameAccess *access;
+    const char *obstacle; /* if set, it cannot */
+    const Stmt *cause;
+    uint32_t unit;
+    bool by_name; /* each piece is a single position */
+    Part *parts;
+} Plan;
+
+typedef struct Copies {
+    Pass *pass;
+    const Frames *frames;
+    LIST(Content) contents;
+    LIST(ContentId) copies; /* those of `contents` that have a source */
+    LIST(Plan) plans;
+    int64_t work_left;
+    Register **offset_registers; /* by register id */
+    bool *has_offset;            /* by value */
+} Copies;
+
+/* stored_bytes.c: fills in what a store leaves in each of its bytes. */
+void describe_store(Copies *copies, const FrameAccess *store, ContentId *bytes);
+ContentId copy_content(Copies *copies, Symbol *source, int64_t delta);
+ContentId other_content(Copies *copies, const Stmt *cause);
+
+/* contents.c: makes a plan for each load and argument. False if the budget runs out. */
+bool plan_all_reads(Copies *copies);
+
+/* plans.c */
+Plan plan_read(Copies *copies, const FrameAccess *access, const ContentId *held);
+
+/* offsets.c: an operand that holds, just before `at`, the offset that the register points to. */
+Operand offset_operand(Copies *copies, const Operand *pointer);
+
+/* loads.c */
+void forward_load(Copies *copies, const Plan *plan);
+void read_by_name(Pass *pass, Stmt *load, Symbol *source, int64_t offset);
+Operand source_address(Cursor *cursor, Symbol *source, bool generic);
+
+/* arguments.c: NULL, or why the callee cannot be given the source's address. */
+const char *argument_obstacle(const Copies *copies, const Plan *plan);
+void forward_argument(Copies *copies, const Plan *plan);
+
+static inline const Content *content_of(const Copies *copies, ContentId id) {
+    return &copies->contents.items[id];
+}
+
+/* A `.func` parameter has an address only as a copy on the stack. */
+static inline bool is_stack_parameter(const Pass *pass, const Symbol *source) {
+    return source->space == SPACE_PARAM && !pass->function->is_kernel;
+}
+
+#endif

@@ -1,0 +1,222 @@
+/* Replaces a load from a frame with loads from the sources, as its plan says. */
+#include "opt/analysis/uniformity.h"
+#include "opt/copies/copies.h"
+
+typedef struct Rewriter {
+    Copies *copies;
+    const Plan *plan;
+    Stmt *load;
+    Cursor cursor;
+    Operand offset;       /* of the address register, within the frames */
+    int64_t displacement; /* what the load adds to that */
+    bool through_global;
+} Rewriter;
+
+Operand source_address(Cursor *cursor, Symbol *source, bool generic) {
+    Pass *pass = cursor->pass;
+    Operand address = COMPUTE(cursor, 64, mnemonic_of(pass, "mov.u64"), symbol_operand(source));
+    return generic ? COMPUTE(cursor, 64,
+                             mnemonic_of(pass, "cvta.%s.u64", space_name(source->space)), address)
+                   : address;
+}
+
+static unsigned unit_bits(uint32_t unit) {
+    return unit == 1 ? 16 : 8 * unit;
+}
+
+static Operand load_unit(Cursor *next, const Stmt *load, Space space, uint32_t unit,
+                         Operand address) {
+    Cursor cursor = with_guard_of(*next, load);
+    Operand value =
+        COMPUTE(&cursor, unit_bits(unit),
+                mnemonic_of(cursor.pass, "ld.%s.u%u", space_name(space), 8 * unit), address);
+    next->after = cursor.after;
+    return value;
+}
+
+/* Packs neighbouring parts until they are elements, and moves those to the load's results. */
+static void finish_from_parts(Cursor *cursor, Stmt *load, Operand *parts, uint32_t unit) {
+    Pass *pass = cursor->pass;
+    for (; unit < element_size(load); unit *= 2)
+        for (uint32_t i = 0; i < access_size(load) / unit / 2; i++) {
+            Operand low = parts[2 * i];
+            Operand high = parts[2 * i + 1];
+            if (unit == 1) {
+                low = COMPUTE(cursor, 16, mnemonic_of(pass, "and.b16"), low,
+                              integer_operand(UINT8_MAX));
+                high = COMPUTE(cursor, 16, mnemonic_of(pass, "shl.b16"), high, integer_operand(8));
+            } else {
+                low.flags = IN_BRACES;
+                high.flags = IN_BRACES | CONTINUES;
+            }
+            parts[i] = COMPUTE(cursor, 16 * unit,
+                               unit == 1 ? mnemonic_of(pass, "or.b16")
+                                         : mnemonic_of(pass, "mov.b%u", 16 * unit),
+                               low, high);
+        }
+    Cursor guarded = with_guard_of(*cursor, load);
+    for (uint32_t i = 0; i < load->mnemonic->vector; i++)
+        add_loaded_copy(&guarded, load->mnemonic->type, load->operands[i], parts[i]);
+    remove_statement(pass, load);
+}
+
+static void redirect_whole(Pass *pass, Stmt *load, Space space, Operand address) {
+    const Mnemonic *old = load->mnemonic;
+    set_operand(pass, load, address_of(load), address);
+    set_mnemonic(pass, load,
+                 old->vector > 1
+                     ? mnemonic_of(pass, "ld.%s.v%u.%s", space_name(space), old->vector,
+                                   type_name(old->type))
+                     : mnemonic_of(pass, "ld.%s.%s", space_name(space), type_name(old->type)));
+}
+
+void read_by_name(Pass *pass, Stmt *load, Symbol *source, int64_t offset) {
+    uint32_t unit = (uint32_t)lowest_bit((uint64_t)offset | source->align | access_size(load));
+    if (unit == access_size(load)) {
+        redirect_whole(pass, load, source->space, bracketed(symbol_operand(source), offset));
+        return;
+    }
+    unit = unit < element_size(load) ? unit : element_size(load);
+    Cursor cursor = cursor_before(pass, load);
+    Operand parts[WIDEST_ACCESS];
+    for (uint32_t i = 0; i < access_size(load) / unit; i++)
+        parts[i] = load_unit(&cursor, load, source->space, unit,
+                             bracketed(symbol_operand(source), offset + (int64_t)i * unit));
+    finish_from_parts(&cursor, load, parts, unit);
+}
+
+/* `later` where the load starts at or after the piece, and otherwise `earlier`. */
+static Operand choose(Rewriter *rewriter, const Piece *piece, unsigned bits, Operand later,
+                      Operand earlier) {
+    Pass *pass = rewriter->cursor.pass;
+    Operand narrow =
+        COMPUTE(&rewriter->cursor, 32, mnemonic_of(pass, "cvt.u32.u64"), rewriter->offset);
+    int64_t threshold = sign_extend((uint64_t)piece->from - (uint64_t)rewriter->displacement, 32);
+    Operand reached = COMPUTE(&rewriter->cursor, 1, mnemonic_of(pass, "setp.ge.s32"), narrow,
+                              integer_operand(threshold));
+    return COMPUTE(&rewriter->cursor, bits, mnemonic_of(pass, "selp.b%u", bits), later, earlier,
+                   reached);
+}
+
+static const Content *piece_content(const Rewriter *rewriter, const Piece *piece) {
+    return content_of(rewriter->copies, piece->content);
+}
+
+static Symbol *first_source(const Rewriter *rewriter, const Part *part, Space space) {
+    for (uint32_t i = 0; i < part->count; i++) {
+        Symbol *source = piece_content(rewriter, &part->pieces[i])->source;
+        if (source && source->space == space)
+            return source;
+    }
+    return NULL;
+}
+
+/* The space that an indexed load from such a source names. */
+static Space indexed_space(const Rewriter *rewriter, const Symbol *source) {
+    if (is_stack_parameter(rewriter->cursor.pass, source))
+        return SPACE_LOCAL;
+    return source->space == SPACE_PARAM && rewriter->through_global ? SPACE_GLOBAL : source->space;
+}
+
+static Operand indexed_base(Rewriter *rewriter, Symbol *source, int64_t offset) {
+    Cursor *cursor = &rewriter->cursor;
+    bool is_global = indexed_space(rewriter, source) == SPACE_GLOBAL;
+    Operand base = source_address(cursor, source, is_global);
+    if (is_global)
+        base = COMPUTE(cursor, 64, mnemonic_of(cursor->pass, "cvta.to.global.u64"), base);
+    return offset ? COMPUTE(cursor, 64, mnemonic_of(cursor->pass, "add.s64"), base,
+                            integer_operand(offset))
+                  : base;
+}
+
+/* The address of a part among the sources in the space of `fallback`. Where a piece has no such
+ * source, the load must still be a valid one, so it reads the start of `fallback`. */
+static Operand indexed_address(Rewriter *rewriter, const Part *part, int64_t within,
+                               Symbol *fallback) {
+    int64_t displacement = rewriter->displacement + within;
+    Operand base = {0};
+    Operand index = {0};
+    bool has_gaps = false;
+    for (uint32_t i = 0; i < part->count; i++) {
+        const Piece *piece = &part->pieces[i];
+        const Content *content = piece_content(rewriter, piece);
+        bool is_gap = !content->source || content->source->space != fallback->space;
+        Operand own = is_gap ? indexed_base(rewriter, fallback, -displacement)
+                             : indexed_base(rewriter, content->source, content->delta);
+        Operand own_index = is_gap ? integer_operand(0) : rewriter->offset;
+        has_gaps |= is_gap;
+        base = i ? choose(rewriter, piece, 64, own, base) : own;
+        index = i && has_gaps ? choose(rewriter, piece, 64, own_index, index) : own_index;
+    }
+    return bracketed(
+        COMPUTE(&rewriter->cursor, 64, mnemonic_of(rewriter->cursor.pass, "add.s64"), base, index),
+        displacement);
+}
+
+static Operand load_part(Rewriter *rewriter, const Part *part, int64_t within) {
+    uint32_t unit = rewriter->plan->unit;
+    Operand indexed[SPACE_PARAM + 1] = {0};
+    Operand value = {0};
+    Operand latest = {0};
+    for (uint32_t i = 0; i < part->count; i++) {
+        const Piece *piece = &part->pieces[i];
+        const Content *content = piece_content(rewriter, piece);
+        Symbol *source = content->source;
+        if (!source)
+            continue;
+        if (rewriter->plan->by_name || !indexed[source->space].reg) {
+            Operand address =
+                rewriter->plan->by_name
+                    ? bracketed(symbol_operand(source), piece->from + within + content->delta)
+                    : indexed_address(rewriter, part, within, source);
+            Space space = rewriter->plan->by_name ? source->space : indexed_space(rewriter, source);
+            indexed[source->space] =
+                load_unit(&rewriter->cursor, rewriter->load, space, unit, address);
+        }
+        Operand own = indexed[source->space];
+        if (own.reg != latest.reg)
+            value = value.reg ? choose(rewriter, piece, unit_bits(unit), own, value) : own;
+        latest = own;
+    }
+    /* A register that is never written is as undefined as the bytes were. */
+    return value.reg ? value : fresh_register(rewriter->cursor.pass, unit_bits(unit));
+}
+
+/* The source, if one load can stand in for the whole. */
+static Symbol *sole_space_source(const Rewriter *rewriter) {
+    const Plan *plan = rewriter->plan;
+    Symbol *parameter = first_source(rewriter, plan->parts, SPACE_PARAM);
+    Symbol *constant = first_source(rewriter, plan->parts, SPACE_CONST);
+    if (plan->unit != plan->access->size || (parameter && constant) ||
+        (plan->by_name && plan->parts->count > 1))
+        return NULL;
+    return parameter ? parameter : constant;
+}
+
+void forward_load(Copies *copies, const Plan *plan) {
+    Pass *pass = copies->pass;
+    Stmt *load = plan->access->stmt;
+    const Operand *address = plan->access->operand;
+    Rewriter rewriter = {copies, plan, load, .displacement = address->number};
+    if (!plan->by_name || plan->parts->count > 1) {
+        rewriter.through_global =
+            pass->optimizer->settings->divergent_index_global && pass->function->is_kernel &&
+            opcode_available(pass->module, "cvta.param") && varies_by_thread(pass, address);
+        rewriter.offset = offset_operand(copies, address);
+    }
+    rewriter.cursor = cursor_before(pass, load);
+    Symbol *source = sole_space_source(&rewriter);
+    if (source && plan->by_name) {
+        read_by_name(pass, load, source,
+                     plan->parts->pieces->from +
+                         piece_content(&rewriter, plan->parts->pieces)->delta);
+    } else if (source) {
+        redirect_whole(pass, load, indexed_space(&rewriter, source),
+                       indexed_address(&rewriter, plan->parts, 0, source));
+    } else {
+        Operand parts[WIDEST_ACCESS];
+        for (uint32_t i = 0; i < plan->access->size / plan->unit; i++)
+            parts[i] = load_part(&rewriter, &plan->parts[i], (int64_t)i * plan->unit);
+        finish_from_parts(&rewriter.cursor, load, parts, plan->unit);
+    }
+}

@@ -1,0 +1,155 @@
+/* forward-copies: a read of frame bytes that are a copy of a parameter or of `.const` data reads
+ * the source instead. Once nothing reads the copy, dce removes it and the frame.
+ *
+ * The sources never change while the function runs, so all that matters is what each byte holds
+ * where it is read (opt/copies/contents.c). A copy of a copy takes two rounds. */
+#include "opt/copies/copies.h"
+
+#define EACH_PIECE(piece, plan)                                                                    \
+    for (const Part *part_ = (plan)->parts;                                                        \
+         part_ < (plan)->parts + (plan)->access->size / (plan)->unit; part_++)                     \
+        for (const Piece *(piece) = part_->pieces; (piece) < part_->pieces + part_->count;         \
+             (piece)++)
+
+static uint64_t parameter_objects(const Frames *frames) {
+    uint64_t objects = 0;
+    for (uint32_t i = 0; i < frames->objects.count; i++)
+        objects |= (uint64_t)(frames->objects.items[i].symbol->role == ROLE_INPUT) << i;
+    return objects;
+}
+
+static const char *source_obstacle(const Copies *copies, const Plan *plan) {
+    const Operand *address = plan->access->operand;
+    if (address->number < -LARGEST_FRAME || address->number > LARGEST_FRAME)
+        return "the address has an offset too large to carry over";
+    EACH_PIECE (piece, plan) {
+        const Symbol *source = content_of(copies, piece->content)->source;
+        if (source && !can_name(copies->pass, source, plan->access->stmt))
+            return "another declaration hides the source's name";
+    }
+    if (plan->access->kind == FRAME_ARGUMENT)
+        return argument_obstacle(copies, plan);
+    if (!plan->by_name && (plan->access->at.objects & parameter_objects(copies->frames)))
+        return "a .func's parameter that is indexed at run time needs one copy on the stack";
+    return NULL;
+}
+
+/* The objects that some read keeps in memory. */
+static uint64_t staying_objects(const Copies *copies) {
+    uint64_t objects = 0;
+    for (uint32_t i = 0; i < copies->frames->accesses.count; i++)
+        if (copies->frames->accesses.items[i].kind == FRAME_ESCAPE)
+            objects |= copies->frames->accesses.items[i].at.objects;
+    for (uint32_t i = 0; i < copies->plans.count; i++)
+        if (copies->plans.items[i].obstacle)
+            objects |= copies->plans.items[i].access->at.objects;
+    return objects;
+}
+
+/* Indexing a `.func` parameter puts all of it on the stack. That is a gain if it is there anyway,
+ * or if the frame that it replaces goes and holds it more than once. */
+static bool would_add_a_copy(const Copies *copies, const Plan *plan, uint64_t staying) {
+    const Frames *frames = copies->frames;
+    uint64_t frame_size = 0;
+    EACH_BIT (object, plan->access->at.objects)
+        frame_size += frames->objects.items[object].symbol->size;
+    const Symbol *only = NULL;
+    EACH_PIECE (piece, plan) {
+        const Symbol *source = content_of(copies, piece->content)->source;
+        if (plan->by_name || !source || !is_stack_parameter(copies->pass, source) ||
+            frames->object_of[source->id])
+            continue;
+        if ((only && only != source) || (staying & plan->access->at.objects) ||
+            frame_size < 2 * source->size)
+            return true;
+        only = source;
+    }
+    return false;
+}
+
+static bool has_loose_index(const Copies *copies, const FrameAccess *access) {
+    const Pass *pass = copies->pass;
+    return !(pass->assumptions & ASSUME_FRAME_OBJECTS) && pass->function->is_kernel &&
+           (uint64_t)access->at.index.high - (uint64_t)access->at.index.low >= reach_of(access);
+}
+
+static void explain(const Copies *copies, const Plan *plan) {
+    Pass *pass = copies->pass;
+    bool suggests = has_loose_index(copies, plan->access) &&
+                    (plan->cause || plan->access->kind == FRAME_ARGUMENT);
+    remark_missed(
+        pass, plan->access->stmt,
+        arena_format(
+            pass->arena, "the frame stays: %s%s", plan->obstacle,
+            suggests
+                ? "; if the index keeps to one object of the frame, --assume=frame-objects says so"
+                : ""),
+        plan->cause);
+}
+
+/* One remark for each frame that stays, at the read that is most likely to blame. */
+static void explain_staying(const Copies *copies) {
+    uint64_t explained = 0;
+    for (int wants_index = 1; wants_index >= 0; wants_index--)
+        for (uint32_t i = 0; i < copies->plans.count; i++) {
+            const Plan *plan = &copies->plans.items[i];
+            if (plan->obstacle && (plan->access->at.objects & ~explained) &&
+                wants_index != is_exact(&plan->access->at)) {
+                explain(copies, plan);
+                explained |= plan->access->at.objects;
+            }
+        }
+    for (uint32_t i = 0; i < copies->frames->objects.count; i++) {
+        const Stmt *written = copies->frames->objects.items[i].written;
+        if (written && !(explained >> i & 1))
+            remark_missed(
+                copies->pass, written,
+                copies->copies.count
+                    ? "the frame stays: its address escapes"
+                    : "the frame stays: it holds no copy of a parameter or of .const data",
+                copies->frames->objects.items[i].escape ? copies->frames->objects.items[i].escape
+                                                        : written);
+    }
+}
+
+static void run(Pass *pass) {
+    Copies copies = {pass, frames_of(pass), .work_left = FRAME_BUDGET};
+    if (!copies.frames->accesses.count)
+        return;
+    PUSH(pass->arena, copies.contents, (Content){0});
+    PUSH(pass->arena, copies.contents, (Content){0});
+    if (!plan_all_reads(&copies)) {
+        remark_missed(pass, copies.frames->accesses.items[0].stmt,
+                      "the frame stays: it has more accesses than the budget allows", NULL);
+        return;
+    }
+    for (uint32_t i = 0; i < copies.plans.count; i++)
+        if (!copies.plans.items[i].obstacle)
+            copies.plans.items[i].obstacle = source_obstacle(&copies, &copies.plans.items[i]);
+    uint64_t staying = staying_objects(&copies);
+    for (uint32_t i = 0; i < copies.plans.count; i++) {
+        Plan *plan = &copies.plans.items[i];
+        if (!plan->obstacle && would_add_a_copy(&copies, plan, staying))
+            plan->obstacle =
+                "a .func's parameter that is indexed at run time needs one copy on the stack";
+        /* Reading some of a parameter by name gains nothing while the rest keeps it on the stack.
+         */
+        if (plan->obstacle ||
+            (plan->access->at.objects & staying & parameter_objects(copies.frames)))
+            continue;
+        if (plan->access->kind == FRAME_ARGUMENT) {
+            if (begin_rewrite(pass, plan->access->call, "the callee reads the source of the copy"))
+                forward_argument(&copies, plan);
+        } else if (begin_rewrite(pass, plan->access->stmt, "reads the source of the copy")) {
+            forward_load(&copies, plan);
+        }
+    }
+    if (!pass->changed)
+        explain_staying(&copies);
+}
+
+const PassInfo forward_copies_pass = {
+    {"forward-copies", "read parameters and constants in place instead of from a copy on the stack",
+     true},
+    run,
+    .needs_wide_addresses = true};

@@ -1,0 +1,103 @@
+/* infer-spaces: a generic access whose origins all lie in one space names that space.
+ *
+ * The address is converted at the access, so the arithmetic that made it stays as it was. */
+#include "opt/analysis/origins.h"
+#include "opt/edit.h"
+
+/* The latest conversion, for the run of accesses that share a base. */
+typedef struct Converted {
+    ValueId value;
+    uint32_t block;
+    Operand result;
+} Converted;
+
+static bool is_generic_access(const Stmt *stmt) {
+    Opcode opcode = stmt->mnemonic->opcode;
+    if (stmt->mnemonic->space != SPACE_GENERIC ||
+        (opcode != OP_LD && opcode != OP_ST && opcode != OP_ATOM && opcode != OP_RED))
+        return false;
+    const Operand *address = address_of(stmt);
+    return address && (address->kind == OPERAND_SYMBOL ||
+                       (address->kind == OPERAND_REGISTER && address->reg->type.bits == 64 &&
+                        !address->reg->pinned));
+}
+
+static bool space_allows(const Pass *pass, Space space, const Stmt *access) {
+    const Mnemonic *mnemonic = access->mnemonic;
+    bool is_atomic = mnemonic->opcode == OP_ATOM || mnemonic->opcode == OP_RED;
+    if (space == SPACE_GLOBAL)
+        return true;
+    if ((mnemonic->modifiers & (MOD_CACHE_OPERATOR | MOD_CACHE_HINT)) || access_size(access) > 16 ||
+        mnemonic_has(mnemonic, "mmio"))
+        return false;
+    if (space == SPACE_SHARED)
+        return !is_atomic || mnemonic->vector == 1;
+    if (is_atomic || (mnemonic->modifiers & ~MOD_WEAK))
+        return false;
+    /* In a `.func`, ptxas reads `ld.param [reg]` from local memory. */
+    return space == SPACE_LOCAL ||
+           (mnemonic->opcode == OP_LD &&
+            (space == SPACE_CONST || (space == SPACE_PARAM && pass->function->is_kernel)));
+}
+
+static void convert_address(Pass *pass, Stmt *access, Space space, Converted *latest) {
+    Operand *address = address_of(access);
+    Cursor cursor = cursor_before(pass, access);
+    const Mnemonic *cvta = mnemonic_of(pass, "cvta.to.%s.u64", space_name(space));
+    if (space != SPACE_GLOBAL && address->number) {
+        /* The base alone may lie outside the window, where cvta.to is undefined. */
+        Operand whole = COMPUTE(&cursor, 64, mnemonic_of(pass, "add.s64"), base_of(*address),
+                                integer_operand(address->number));
+        set_operand(pass, access, address, COMPUTE(&cursor, 64, cvta, whole));
+        return;
+    }
+    if (latest->value != address->value || latest->block != access->block)
+        *latest = (Converted){address->value, access->block,
+                              COMPUTE(&cursor, 64, cvta, base_of(*address))};
+    set_operand(pass, access, address, bracketed(latest->result, address->number));
+}
+
+static void explain(Pass *pass, const Stmt *access) {
+    Provenance address = provenance_at(pass, origins_of(pass), address_of(access));
+    const char *why = "the address may be in more than one space, or in one that is not known";
+    if ((address.bases & ORIGIN_BIT(ORIGIN_LOADED)) &&
+        !(pass->assumptions & ASSUME_GLOBAL_POINTERS))
+        why = "the address may be loaded from memory; --assume=global-pointers promises that such "
+              "pointers are global";
+    remark_missed(pass, access, why, NULL);
+}
+
+static void run(Pass *pass) {
+    LIST(struct Finding {
+        Stmt *access;
+        Space space;
+    })
+    findings = {0};
+    EACH_INSTR (stmt, pass->function) {
+        if (!is_generic_access(stmt) || !is_reachable(block_of(pass->cfg, stmt)))
+            continue;
+        Space space = space_of(pass, address_of(stmt));
+        if (space == SPACE_GENERIC)
+            explain(pass, stmt);
+        else if (!space_allows(pass, space, stmt))
+            remark_missed(pass, stmt, "its space has no such form of access here", NULL);
+        else
+            PUSH(pass->arena, findings, (struct Finding){stmt, space});
+    }
+    Converted latest = {0};
+    for (uint32_t i = 0; i < findings.count; i++) {
+        Stmt *access = findings.items[i].access;
+        Space space = findings.items[i].space;
+        if (!begin_rewrite(pass, access, "the access names its space now"))
+            return;
+        if (address_of(access)->kind == OPERAND_REGISTER)
+            convert_address(pass, access, space, &latest);
+        set_mnemonic(pass, access,
+                     mnemonic_with(pass, access->mnemonic, NULL, space_name(space), "volatile"));
+    }
+}
+
+const PassInfo infer_spaces_pass = {
+    {"infer-spaces", "turn generic accesses into global, shared, local, const or param ones", true},
+    run,
+    .needs_wide_addresses = true};

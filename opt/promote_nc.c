@@ -1,0 +1,96 @@
+/* promote-nc: `ld.global` becomes `ld.global.nc` where nothing can write the bytes during the grid.
+ *
+ * No fence, barrier or acquire orders an .nc load. So the kernel must neither write that memory nor
+ * have any way to wait for someone else who does. A `.func` cannot know what its callers write. */
+#include "opt/analysis/origins.h"
+#include "opt/edit.h"
+
+typedef struct Hazards {
+    const Stmt *wait;
+    const Stmt *writer[MOST_ORIGINS]; /* the first that may write each origin's memory */
+} Hazards;
+
+static bool is_candidate(const Stmt *stmt) {
+    const Mnemonic *mnemonic = stmt->mnemonic;
+    /* .nc would override a cache operator, and cannot go with .volatile or an ordering. */
+    return mnemonic->opcode == OP_LD && mnemonic->space == SPACE_GLOBAL && address_of(stmt) &&
+           !(mnemonic->modifiers & ~(MOD_WEAK | MOD_CACHE_HINT));
+}
+
+static void find_hazards(Pass *pass, Hazards *hazards) {
+    const Origins *origins = origins_of(pass);
+    OriginSet written = 0;
+    for (uint32_t i = 0; i < pass->cfg->reachable; i++)
+        EACH_IN_BLOCK (stmt, pass->cfg->order[i]) {
+            if (!hazards->wait && (order_of(pass, stmt) == ORDER_WAITS || polls(pass, stmt)))
+                hazards->wait = stmt;
+            Footprint footprint = writes_of(pass, stmt);
+            if (footprint.space != SPACE_GENERIC && footprint.space != SPACE_GLOBAL)
+                continue;
+            OriginSet aliases = aliases_of(origins, footprint.origins);
+            EACH_BIT (bit, aliases & ~written)
+                hazards->writer[bit] = stmt;
+            written |= aliases;
+        }
+}
+
+static const char *obstacle(Pass *pass, const Hazards *hazards, const Stmt *load,
+                            const Stmt **cause) {
+    const Origins *origins = origins_of(pass);
+    *cause = hazards->wait;
+    if (hazards->wait)
+        return is_opcode(hazards->wait, OP_CALL)
+                   ? "a call may write anything, or wait for another writer"
+                   : "the kernel can wait for another writer";
+    if (!origins->settled)
+        return "the origins of addresses did not settle within the budget";
+    EACH_BIT (bit, footprint_of(pass, load).origins) {
+        const Origin *origin = &origins->items[bit];
+        if (origin->kind == ORIGIN_OVERFLOW)
+            return "the kernel has more pointers than the analysis tells apart";
+        if (origin->kind != ORIGIN_WORD && origin->kind != ORIGIN_VARIABLE)
+            return "the address may come from somewhere other than a parameter or a variable";
+        if ((*cause = hazards->writer[bit]))
+            return origin->is_restricted ? "the same buffer may be written"
+                                         : "a store may write the same memory; --restrict promises "
+                                           "that parameters do not overlap";
+        if (origin->kind == ORIGIN_WORD && (*cause = origin->escape))
+            return "the pointer escapes";
+    }
+    return NULL;
+}
+
+static void promote_load(Pass *pass, const Hazards *hazards, Stmt *load) {
+    const Stmt *cause;
+    const char *why = obstacle(pass, hazards, load, &cause);
+    if (why) {
+        remark_missed(pass, load, why, cause);
+    } else if (begin_rewrite(pass, load, "the load is non-coherent now")) {
+        const Mnemonic *plain = mnemonic_with(pass, load->mnemonic, "weak", NULL, NULL);
+        set_mnemonic(pass, load, mnemonic_with(pass, plain, NULL, "nc", "global"));
+    }
+}
+
+static void run(Pass *pass) {
+    if (!pass->function->is_kernel)
+        return;
+    StmtList loads = {0};
+    EACH_INSTR (stmt, pass->function)
+        if (is_candidate(stmt) && is_reachable(block_of(pass->cfg, stmt)))
+            PUSH(pass->arena, loads, stmt);
+    if (!loads.count)
+        return;
+    if (!opcode_available(pass->module, "ld.nc")) {
+        remark_missed(pass, loads.items[0], "ld.global.nc needs .version 3.1 and sm_32", NULL);
+        return;
+    }
+    Hazards hazards = {0};
+    find_hazards(pass, &hazards);
+    for (uint32_t i = 0; i < loads.count; i++)
+        promote_load(pass, &hazards, loads.items[i]);
+}
+
+const PassInfo promote_nc_pass = {
+    {"promote-nc", "use ld.global.nc for memory that nothing can write during the kernel", true},
+    run,
+    .needs_wide_addresses = true};

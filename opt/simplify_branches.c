@@ -1,0 +1,156 @@
+/* simplify-branches: fewer jumps, and no unreachable code.
+ *
+ * No instruction is copied, merged or moved, and labels stay, since debug sections may name them.
+ * Back edges keep their shape, which is what ptxas goes by when it unrolls. */
+#include "opt/analysis/progressions.h"
+#include "opt/edit.h"
+
+typedef struct Shape {
+    Label *destination; /* where its lone jump finally leads, if it is nothing but a jump */
+    uint32_t next_code; /* the first block from this one on that is not empty */
+} Shape;
+
+static bool holds_only(const Block *block, const Stmt *allowed) {
+    for (const Stmt *stmt = block->first;; stmt = stmt->next) {
+        if (stmt != allowed && (stmt->kind == STMT_INSTR || stmt->kind == STMT_PRAGMA))
+            return false;
+        if (stmt == block->last)
+            return true;
+    }
+}
+
+static bool is_lone_jump(const Block *block) {
+    const Stmt *jump = block->terminator;
+    return jump && is_opcode(jump, OP_BRA) && !jump->guarded && holds_only(block, jump);
+}
+
+static Block *target_of(const Pass *pass, const Stmt *branch) {
+    return block_of(pass->cfg, branch->operands[0].label->stmt);
+}
+
+static bool can_jump_to(const Pass *pass, const Stmt *branch, const Label *label) {
+    return !label->ambiguous && scope_encloses(pass->function, label->scope, branch->scope);
+}
+
+static bool has_convergent_code(const Pass *pass) {
+    EACH_INSTR (stmt, pass->function)
+        if (stmt->mnemonic->effects.motion == MOTION_CONVERGENT)
+            return true;
+    return false;
+}
+
+static Shape *find_shapes(Pass *pass) {
+    const Cfg *cfg = pass->cfg;
+    Shape *shapes = NEW_ARRAY(pass->arena, Shape, cfg->count + 1);
+    shapes[cfg->count].next_code = cfg->count;
+    for (uint32_t id = cfg->count; id-- > 0;)
+        shapes[id].next_code = holds_only(&cfg->blocks[id], NULL) ? shapes[id + 1].next_code : id;
+    int converges = -1;
+    for (uint32_t i = cfg->reachable; i-- > 0;) {
+        const Block *block = cfg->order[i];
+        if (!is_lone_jump(block) || block->succs[0]->order <= block->order ||
+            (block->loop && block->loop->header == block))
+            continue;
+        /* Threads may meet again at a join, and an instruction further on may count on that. */
+        if (block->pred_count > 1 &&
+            (converges < 0 ? (converges = has_convergent_code(pass)) : converges))
+            continue;
+        Label *further = shapes[block->succs[0]->id].destination;
+        shapes[block->id].destination = further ? further : block->terminator->operands[0].label;
+    }
+    return shapes;
+}
+
+/* Old versions of ptxas need the `exit` that compilers put after a `trap`. */
+static bool follows_trap(const Pass *pass, const Block *block) {
+    const Stmt *before = pass->cfg->blocks[block->id - 1].terminator;
+    return before && is_opcode(before, OP_TRAP) && block->terminator && block->leaves &&
+           holds_only(block, block->terminator);
+}
+
+static void remove_unreachable(Pass *pass, const Block *block) {
+    const Stmt *first = instr_in_block(block->first, block);
+    if (!first || follows_trap(pass, block) ||
+        !begin_rewrite(pass, first, "removed unreachable code"))
+        return;
+    for (Stmt *stmt = block->first; stmt != block->last->next; stmt = stmt->next)
+        if (stmt->kind == STMT_INSTR || stmt->kind == STMT_PRAGMA)
+            remove_statement(pass, stmt);
+}
+
+static bool fold_constant_guard(Pass *pass, Stmt *branch) {
+    int64_t value;
+    if (!branch->guarded)
+        return false;
+    Operand guard = *guard_of(branch);
+    bool is_negated = guard.flags & NEGATED;
+    guard.flags &= ~NEGATED;
+    if (!constant_of(pass, &guard, 1, &value) ||
+        !begin_rewrite(pass, branch, "the branch's guard is a constant"))
+        return false;
+    if ((value != 0) != is_negated)
+        set_guard_of(pass, branch, NULL);
+    else
+        remove_statement(pass, branch);
+    return true;
+}
+
+/* `@p bra A; bra B; A:` becomes `@!p bra B; A:`. */
+static bool branch_over_jump(Pass *pass, const Block *block, const Shape *shapes) {
+    Stmt *branch = block->terminator;
+    const Block *next = block + 1;
+    if (!branch->guarded || next->id + 1 >= pass->cfg->count || !is_lone_jump(next) ||
+        next->pred_count != 1 || target_of(pass, branch)->id <= next->id ||
+        shapes[next->id + 1].next_code != shapes[target_of(pass, branch)->id].next_code)
+        return false;
+    Label *label = next->terminator->operands[0].label;
+    if (next->succs[0]->order <= next->order) {
+        remark_missed(pass, branch,
+                      "the jump is a loop's back edge, whose shape ptxas needs for unrolling",
+                      next->terminator);
+        return false;
+    }
+    if (!can_jump_to(pass, branch, label) ||
+        !begin_rewrite(pass, branch, "inverted a branch over a jump"))
+        return false;
+    Operand guard = negated(*guard_of(branch));
+    /* .uni was a promise about another guard and target. */
+    REPLACE(pass, branch, mnemonic_of(pass, "bra"), label_operand(label));
+    set_guard_of(pass, branch, &guard);
+    remove_statement(pass, next->terminator);
+    return true;
+}
+
+static void simplify(Pass *pass, const Block *block, const Shape *shapes) {
+    Stmt *branch = block->terminator;
+    if (!branch || !is_opcode(branch, OP_BRA) || fold_constant_guard(pass, branch))
+        return;
+    const Block *target = target_of(pass, branch);
+    if (target->id > block->id && shapes[block->id + 1].next_code >= target->id) {
+        if (begin_rewrite(pass, branch, "removed a jump to the next block"))
+            remove_statement(pass, branch);
+        return;
+    }
+    if (branch_over_jump(pass, block, shapes))
+        return;
+    Label *destination = shapes[target->id].destination;
+    if (destination && !can_jump_to(pass, branch, destination))
+        remark_missed(pass, branch, "the final target's label is not visible here",
+                      target->terminator);
+    else if (destination && begin_rewrite(pass, branch, "threaded a jump to a jump"))
+        set_operand(pass, branch, branch->operands, label_operand(destination));
+}
+
+static void run(Pass *pass) {
+    for (uint32_t id = 0; id < pass->cfg->count; id++)
+        if (!is_reachable(&pass->cfg->blocks[id]))
+            remove_unreachable(pass, &pass->cfg->blocks[id]);
+    const Shape *shapes = find_shapes(pass);
+    for (uint32_t id = 0; id < pass->cfg->count; id++)
+        if (is_reachable(&pass->cfg->blocks[id]))
+            simplify(pass, &pass->cfg->blocks[id], shapes);
+}
+
+const PassInfo simplify_branches_pass = {
+    {"simplify-branches", "invert branches over jumps, thread jumps, drop unreachable code", true},
+    run};
