@@ -1,9 +1,6 @@
 /* ptxopt-cc: a launcher for nvcc and clang. */
 #include "driver/cli/flags.h"
 #include "driver/wrap/launch.h"
-#include "driver/wrap/stand_in.h"
-
-#include <stdlib.h>
 
 static void print_help(void) {
     printf("Usage: ptxopt-cc [options] COMPILER ARGS...\n"
@@ -25,14 +22,9 @@ int main(int argc, char **argv) {
     if (argc == 0)
         return EXIT_BAD_USAGE;
     Settings settings = settings_from_environment("ptxopt-cc");
+    serve_compiler_step(&settings, argv);
+
     char **argument = argv + 1;
-
-    /* The compiler's steps come back here through the links that launch_compiler makes. */
-    if (getenv(LAUNCH_VARIABLE) && equal(base_name(argv[0]), "ptxas"))
-        stand_in_for_ptxas(&settings, words_from(argument));
-    if (getenv(LAUNCH_VARIABLE) && equal(base_name(argv[0]), "fatbinary"))
-        stand_in_for_fatbinary(&settings, words_from(argument));
-
     for (; *argument && **argument == '-'; argument++) {
         if (equal(*argument, "--")) {
             argument++;

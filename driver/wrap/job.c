@@ -38,7 +38,8 @@ static Assembly assemble(const Job *job, const char *ptx, const char *output) {
     if (wants_figures(job->settings) && !job->ptxas.is_verbose)
         words_push(&command, "-v");
     words_extend(&command, (Words){(const char *[]){ptx, "-o", output}, 3});
-    Streams streams = {.output = scratch_file("ptxas.out"), .errors = scratch_file("ptxas.log")};
+    Streams streams = {.output = scratch_file(ptx == job->input ? "original.out" : "optimized.out"),
+                       .errors = scratch_file("ptxas.log")};
     Assembly assembly = {.ptx = ptx, .standard_output = streams.output};
     assembly.status = run(command, streams);
     assembly.log = read_text(streams.errors);
@@ -184,11 +185,11 @@ int job_run(Job *job) {
     if (asks_for_coherent_loads(job->ptxas.options))
         words_push(&job->choices, "--disable=promote-nc");
 
-    FigureList before = {0};
-    if (settings->guard || settings->report)
-        before = assemble(job, job->input, scratch_file("original.cubin")).figures;
     Attempt attempt = {0};
     try_choices(job, &attempt);
+    FigureList before = attempt.assembly.figures;
+    if ((settings->guard || settings->report) && is_rewritten(job, &attempt))
+        before = assemble(job, job->input, scratch_file("original.cubin")).figures;
     if (settings->guard)
         guard(job, &attempt, before);
     if (attempt.assembly.status != 0 && is_rewritten(job, &attempt))

@@ -23,9 +23,12 @@ typedef struct Launch {
     const char *directory;
 } Launch;
 
-static void prepend_to_path(const char *variable, const char *directory) {
+/* A file in the scratch directory, which shows that a step came back to this program. */
+static const char visit_mark[] = "visited";
+
+static void prepend_to(const char *variable, const char *value, char separator) {
     const char *old = getenv(variable);
-    setenv(variable, old && *old ? format("%s:%s", directory, old) : directory, true);
+    setenv(variable, old && *old ? format("%s%c%s", value, separator, old) : value, true);
 }
 
 /* The compiler's temporary files go with ours, even if a signal stops it. Only the files that
@@ -56,18 +59,20 @@ static void replace_tool(const Launch *launch, const char *tool, const char *var
 }
 
 /* nvcc's profile puts the toolkit first on PATH. Without the profile, nvcc takes the same
- * variables from the environment, where PATH can be arranged. */
+ * variables from the environment, where PATH can be arranged. The flag goes by the environment
+ * too, as a script around nvcc might not know it. */
 static Words redirect_nvcc(const Launch *launch) {
     for (size_t i = 0; i < launch->plan.variables.count; i++)
         putenv(format("%s", launch->plan.variables.items[i]));
-    prepend_to_path("PATH", launch->directory);
-    return with_leading_flags(launch->command, split_quoted("--dont-use-profile"));
+    prepend_to("PATH", launch->directory, ':');
+    prepend_to("NVCC_PREPEND_FLAGS", "--dont-use-profile", ' ');
+    return launch->command;
 }
 
 /* clang hashes its arguments into symbol names, so a scratch path among them would make each build
  * differ. It is added only to overrule the user's own --ptxas-path or -B. */
 static Words redirect_clang(const Launch *launch) {
-    prepend_to_path("COMPILER_PATH", launch->directory);
+    prepend_to("COMPILER_PATH", launch->directory, ':');
     Plan plan = plan_of(COMPILER_CLANG, launch->command);
     Words flags = {0};
     if (plan.fatbinary && !after_prefix(plan.fatbinary, launch->directory))
@@ -87,7 +92,11 @@ static int run_with_stand_ins(const Launch *launch) {
     /* ccache, posing as the compiler, would return code made under other promises. */
     setenv("CCACHE_DISABLE", "1", true);
     bool is_nvcc = launch->compiler == COMPILER_NVCC;
-    return run(is_nvcc ? redirect_nvcc(launch) : redirect_clang(launch), (Streams){0});
+    int status = run(is_nvcc ? redirect_nvcc(launch) : redirect_clang(launch), (Streams){0});
+    if (status == 0 && access(scratch_file(visit_mark), F_OK) != 0 &&
+        !tolerate(launch->settings, "the compiler did not run its steps through ptxopt-cc"))
+        return exit_status(EXIT_FAILURE);
+    return status;
 }
 
 static bool is_standard_output(const char *path) {
@@ -138,6 +147,17 @@ static bool names_cuda_source(Words command) {
             return true;
     }
     return false;
+}
+
+void serve_compiler_step(Settings *settings, char *const *argv) {
+    const char *directory = getenv(LAUNCH_VARIABLE);
+    bool is_ptxas = equal(base_name(argv[0]), "ptxas");
+    if (!directory || !(is_ptxas || equal(base_name(argv[0]), "fatbinary")))
+        return;
+    output_write(format("%s/%s", directory, visit_mark), "", 0);
+    if (is_ptxas)
+        stand_in_for_ptxas(settings, words_from(argv + 1));
+    stand_in_for_fatbinary(settings, words_from(argv + 1));
 }
 
 void launch_compiler(Settings *settings, Words command) {

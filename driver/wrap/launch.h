@@ -6,4 +6,7 @@
 
 _Noreturn void launch_compiler(Settings *settings, Words command);
 
+/* Returns only if this process is not a step of a compiler that launch_compiler started. */
+void serve_compiler_step(Settings *settings, char *const *argv);
+
 #endif
