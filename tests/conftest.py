@@ -4,14 +4,15 @@ nvcc, ptxas, nvdisasm and cuobjdump are on PATH. `tools.kernels.ptx(name, produc
 kernel's PTX and `tools.sass.assemble(ptx)` what ptxas makes of it, both from the cache.
 """
 
+import os
 import subprocess
 
 import pytest
 
-from tools import install, kernels
+from tools import cache, install, kernels
 from tools.checker import Checker
 from tools.optimizer import Optimizer
-from tools.paths import BUILD
+from tools.paths import BUILD, CACHE
 
 
 def pytest_configure():
@@ -52,3 +53,16 @@ def compare(build):
 def producer(request):
     """Repeats a test for each of the four producers."""
     return request.param
+
+
+@pytest.fixture(scope="session")
+def awkward_locale():
+    """An environment in Turkish, which has a decimal comma and its own capital of `i`."""
+    install.debian("locales")
+    name = "tr_TR.ISO-8859-9"
+
+    def define(folder):
+        subprocess.run(["localedef", "-i", "tr_TR", "-f", "ISO-8859-9", folder / name], check=True)
+
+    folder = cache.made_folder(CACHE / "locales", define)
+    return {**os.environ, "LOCPATH": str(folder), "LC_ALL": name}

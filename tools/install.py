@@ -25,10 +25,12 @@ DEBIAN = {
     "gcc": "gcc",
     "gcc-12-offload-nvptx": "/usr/lib/gcc/x86_64-linux-gnu/12/accel/nvptx-none",
     "git": "git",
+    "groff-base": "groff",
     "libc6-dev": "/usr/include/stdio.h",
     "libclc-22": "/usr/lib/clc/nvptx64--nvidiacl.bc",
     "libcriterion-dev": "/usr/include/criterion/criterion.h",
     "libeigen3-dev": "/usr/include/eigen3/Eigen/Core",
+    "locales": "/usr/share/i18n/locales/tr_TR",
     "make": "make",
     "meson": "meson",
     "ninja-build": "ninja",
@@ -49,6 +51,7 @@ COMPILER_WHEELS = (
     "nvidia-cuda-cccl==13.0.85",
     "nvidia-cuda-nvrtc==13.0.88",
 )
+JIT_WHEELS = ("nvidia-nvjitlink==13.0.88", "nvidia-cuda-nvrtc==13.0.88")
 # These only read what ptxas wrote, so any release 13 will do.
 READER_RELEASE = r"release 13\."
 READER_WHEELS = ("nvidia-cuda-nvdisasm==13.2.86", "nvidia-cuda-cuobjdump==13.2.86")
@@ -75,8 +78,8 @@ def debian(*packages: str) -> None:
         output_of([*apt, "install", "--no-install-recommends", *missing])
 
 
-def wheels(*requirements: str) -> Path:
-    """Unpacks NVIDIA's wheels into one tree, and returns the folder that has bin/ and lib/."""
+def unpacked(*requirements: str) -> Path:
+    """Unpacks wheels into one folder of the cache, without their dependencies."""
 
     def unpack(folder: Path) -> None:
         say(f"downloading {' '.join(requirements)}")
@@ -84,7 +87,12 @@ def wheels(*requirements: str) -> Path:
         output_of([*pip, "--target", folder, *requirements])
 
     name = f"{requirements[0].partition('=')[0]}-{cache.digest(*requirements)[:8]}"
-    return cache.made_folder(CACHE / "wheels" / name, unpack) / "nvidia" / "cu13"
+    return cache.made_folder(CACHE / "wheels" / name, unpack)
+
+
+def wheels(*requirements: str) -> Path:
+    """Unpacks NVIDIA's wheels into one tree, and returns the folder that has bin/ and lib/."""
+    return unpacked(*requirements) / "nvidia" / "cu13"
 
 
 @functools.cache
@@ -111,6 +119,13 @@ def nvidia(name: str) -> Path:
 
 def cuda_home() -> Path:
     return nvidia("nvcc").parent.parent
+
+
+def jit_home() -> Path:
+    """A folder whose include/ and lib/ have NVRTC and nvJitLink."""
+    needed = ("lib/libnvrtc.so.13", "lib/libnvJitLink.so.13", "include/nvJitLink.h")
+    is_complete = all((cuda_home() / name).exists() for name in needed)
+    return cuda_home() if is_complete else wheels(*JIT_WHEELS)
 
 
 def put_nvidia_on_path() -> None:

@@ -11,11 +11,12 @@ from tools.paths import ROOT
 from tools.process import JOBS, succeeds
 
 PASSES_ON = True
-PACKAGES = ("clang-14", "clang-19", "clang-22", "binutils", "cmake", "make", "git")
+PACKAGES = ("clang-14", "clang-19", "clang-22", "binutils", "cmake", "make", "git", "groff-base")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     build.add_sanitize_option(parser)
+    parser.add_argument("--all", action="store_true", help="also run the tests that need Triton")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -25,7 +26,9 @@ def run(args: argparse.Namespace) -> int:
     env = {"PTXOPT_BUILD": str(folder), **build.SANITIZER_ENVIRONMENT}
     unit_tests = ["meson", "test", "-C", str(folder), "--no-rebuild", "--print-errorlogs"]
     workers = ["--numprocesses", str(JOBS)] if JOBS > 1 else []
-    pytest = [sys.executable, "-m", "pytest", "-q", *workers, *args.passed_on]
+    left_out = {"heavy": not args.all, "own_build": args.sanitize}
+    markers = " and ".join(f"not {marker}" for marker, is_out in left_out.items() if is_out)
+    pytest = [sys.executable, "-m", "pytest", "-q", "-m", markers, *workers, *args.passed_on]
     steps = [pytest] if args.passed_on else [unit_tests, pytest]
     failed = [step for step in steps if not succeeds(step, cwd=ROOT, env=env)]
     return 1 if failed else 0

@@ -1,0 +1,199 @@
+"""The installed programs and library, as a user outside the checkout gets them.
+
+These make their own builds, without optimization to save time.
+"""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+from adoption import COPY, call, environment, non_coherent_kernels
+
+from tools import install, kernels
+from tools.paths import ROOT, TESTS
+
+pytestmark = [pytest.mark.own_build, pytest.mark.xdist_group("package")]
+
+PROGRAMS = ("ptxopt", "ptxopt-cc", "ptxopt-check", "ptxopt-ptxas")
+QUICK = ("--buildtype=plain", "-Doptimization=0", "-Db_lto=false")
+CONSUMER = """#include <ptxopt.h>
+#include <stdio.h>
+int main(void) { return puts(ptxopt_version()) < 0; }
+"""
+
+
+def build_and_install(source, prefix):
+    call("meson", "setup", "build", f"--prefix={prefix}", "--libdir=lib", *QUICK, cwd=source)
+    call("meson", "install", "-C", "build", cwd=source)
+    return prefix
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    """A clone of a snapshot, so that changes that are not yet committed are tested too."""
+    snapshot, target = tmp_path_factory.mktemp("snapshot"), tmp_path_factory.mktemp("clone")
+    names = call("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in names.split("\0"):
+        if (ROOT / name).is_file():
+            (snapshot / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, snapshot / name)
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for command in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "Test"]):
+        call("git", *command, cwd=snapshot)
+    call("git", "clone", snapshot.as_uri(), target)
+    return target
+
+
+@pytest.fixture(scope="module")
+def prefix(clone, tmp_path_factory):
+    return build_and_install(clone, tmp_path_factory.mktemp("prefix"))
+
+
+def package_flags(prefix):
+    env = environment(PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
+    flags = shlex.split(call("pkg-config", "--cflags", "--libs", "ptxopt", env=env))
+    return [*flags, f"-Wl,-rpath,{prefix / 'lib'}"]
+
+
+def assert_optimizes(prefix, folder):
+    source = kernels.FOLDER / "nc_member_stencil.cu"
+    call(
+        prefix / "bin/ptxopt-cc", "--restrict", "nvcc", "-arch=sm_90", "-cubin", source, cwd=folder
+    )
+    assert non_coherent_kernels(folder / "nc_member_stencil.cubin") == {("sm_90", "blur_row")}
+    assert ".nc" in call(prefix / "bin/ptxopt", "--restrict", input=COPY, cwd=folder)
+
+
+def test_from_a_clone(prefix, tmp_path):
+    assert sorted(path.name for path in (prefix / "bin").iterdir()) == list(PROGRAMS)
+    assert [path.name for path in (prefix / "include").iterdir()] == ["ptxopt.h"]
+    assert_optimizes(prefix, tmp_path)
+
+
+@pytest.mark.usefixtures("prefix")
+def test_from_the_tarball(clone, tmp_path):
+    call("meson", "dist", "-C", "build", "--no-tests", cwd=clone)
+    [tarball] = (clone / "build/meson-dist").glob("ptxopt-*.tar.xz")
+    shutil.unpack_archive(tarball, tmp_path)
+    source = tmp_path / tarball.name.removesuffix(".tar.xz")
+    installed = build_and_install(source, tmp_path / "my prefix")
+    shutil.rmtree(source)
+    assert_optimizes(installed, tmp_path)
+
+
+@pytest.mark.parametrize(("library", "table"), [("libptxopt.so", "-D"), ("libptxopt.a", "-g")])
+def test_exports_only_what_the_header_declares(prefix, library, table):
+    declared = re.findall(
+        r"PTXOPT_API [^;(]*\b(ptxopt_\w+)\(", (ROOT / "include/ptxopt.h").read_text()
+    )
+    listing = call("nm", table, "--defined-only", prefix / "lib" / library)
+    assert sorted(re.findall(r"^\w+ \w (\S+)$", listing, re.M)) == sorted(declared)
+
+
+def test_library_needs_only_libc_and_neither_prints_nor_exits(prefix):
+    library = prefix / "lib/libptxopt.so"
+    assert re.findall(r"NEEDED +(\S+)", call("objdump", "-p", library)) == ["libc.so.6"]
+    imported = set(re.findall(r" U (\w+)", call("nm", "-D", library)))
+    assert "malloc" in imported
+    assert imported.isdisjoint({"exit", "_exit", "stdout", "stderr", "printf", "puts", "write"})
+
+
+def test_cmake_package_in_a_moved_prefix(prefix, tmp_path):
+    moved = shutil.copytree(prefix, tmp_path / "moved", symlinks=True)
+    (tmp_path / "main.cpp").write_text(CONSUMER)
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.18)\nproject(consumer CXX)\n"
+        "find_package(ptxopt 99 QUIET)\nfile(WRITE too-new ${ptxopt_FOUND})\n"
+        "find_package(ptxopt 0.1 REQUIRED)\nfile(WRITE launcher ${ptxopt_CC})\n"
+        "foreach(kind ptxopt static)\n  add_executable(${kind} main.cpp)\n"
+        "  target_link_libraries(${kind} ptxopt::${kind})\nendforeach()\n"
+    )
+    call("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={moved}", cwd=tmp_path)
+    call("cmake", "--build", "build", cwd=tmp_path)
+    version = call(prefix / "bin/ptxopt", "--version").removeprefix("ptxopt ")
+    assert call(tmp_path / "build/ptxopt") == call(tmp_path / "build/static") == version
+    assert (tmp_path / "launcher").read_text() == str(moved / "bin/ptxopt-cc")
+    assert (tmp_path / "too-new").read_text() == "0"
+
+
+def test_nvrtc_example(prefix, tmp_path):
+    cuda = install.jit_home()
+    libraries = [f"-L{cuda / 'lib'}", "-l:libnvrtc.so.13", "-l:libnvJitLink.so.13"]
+    flags = ["-Wall", "-Wextra", "-Werror", f"-isystem{cuda / 'include'}", *package_flags(prefix)]
+    call("gcc", ROOT / "examples/nvrtc_jit.c", *flags, *libraries, "-o", tmp_path / "jit")
+    env = environment(LD_LIBRARY_PATH=cuda / "lib")
+    call("./jit", "plain.cubin", cwd=tmp_path, env=env)
+    call("./jit", "promised.cubin", "--restrict", cwd=tmp_path, env=env)
+    assert non_coherent_kernels(tmp_path / "plain.cubin") == set()
+    assert non_coherent_kernels(tmp_path / "promised.cubin") == {("sm_90", "blur")}
+
+
+def test_ctypes_example(prefix):
+    def example(text, *flags):
+        command = [sys.executable, ROOT / "examples/ptxopt_ctypes.py", *flags]
+        env = environment(LD_LIBRARY_PATH=prefix / "lib")
+        return subprocess.run(command, input=text, env=env, capture_output=True, text=True)
+
+    done = example(COPY, "--restrict", "--remarks")
+    assert done.stdout == call(prefix / "bin/ptxopt", "--restrict", input=COPY)
+    assert done.stderr.startswith("line 13: ")
+    assert example(COPY.replace("ret;", "bra nowhere;")).stderr.startswith("error: line 15: ")
+    assert "--nonsense" in example(COPY, "--nonsense").stderr
+
+
+def test_many_threads_under_tsan_in_a_foreign_locale(clone, prefix, tmp_path, awkward_locale):
+    call("meson", "setup", tmp_path, clone, *QUICK, "-Db_sanitize=thread")
+    call("ninja", "-C", tmp_path, "libptxopt.a")
+    flags = [
+        "-fsanitize=thread",
+        f"-I{ROOT / 'include'}",
+        f"-L{tmp_path}",
+    ]
+    call("gcc", TESTS / "programs/threads.c", *flags, "-lptxopt", "-o", tmp_path / "threads")
+    for name in kernels.names():
+        ptx = kernels.ptx(name, "clang22").read_text() + ".global .f64 scale = 1.5;\n"
+        expected = call(prefix / "bin/ptxopt", "--restrict=*", "--reprint", input=ptx)
+        # GCC 12's TSan cannot cope with the address randomization of newer kernels.
+        assert (
+            call("setarch", "-R", tmp_path / "threads", input=ptx, env=awkward_locale) == expected
+        )
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_manual_page_has_every_option(prefix, program):
+    page = prefix / f"share/man/man1/{program}.1"
+    command = ["groff", "-man", "-ww", "-Tascii", "-P-cbou", "-rHY=0", "-rLL=400n", page]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert done.stderr == ""
+
+    def options_of(name):
+        return set(re.findall(r"(?<= )--[a-z-]+", call(prefix / "bin" / name, "--help")))
+
+    own = options_of("ptxopt-cc") - options_of("ptxopt")
+    expected = own if program in ("ptxopt-cc", "ptxopt-ptxas") else options_of(program)
+    assert expected and expected <= set(re.findall(r"--[a-z-]+", done.stdout))
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("ptxopt --re", "--remarks --reprint --restrict --restrict="),
+        ("ptxopt --passes=dce,promote-n", "dce,promote-nc"),
+        ("ptxopt --assume=no", "no-index-wrap"),
+        ("ptxopt-cc --disable=dc", "dce"),
+        ("ptxopt-cc --guard --fail", "--fail-on="),
+        ("ptxopt-cc --guard ptxopt-pt", "ptxopt-ptxas"),
+        ("ptxopt-cc nvcc --gu", ""),
+        ("ptxopt-check --hel", "--help"),
+    ],
+)
+def test_bash_completion(prefix, line, expected):
+    program = line.split()[0]
+    completion = prefix / "share/bash-completion/completions" / program
+    ask = '. "$1"; COMP_LINE=$2 COMP_POINT=${#2}; _ptxopt "$3"; echo "${COMPREPLY[@]}"'
+    env = environment(PATH=f"{prefix / 'bin'}:/usr/bin:/bin", LC_ALL="C")
+    offered = call("bash", "-c", ask, "bash", completion, line, program, env=env)
+    assert sorted(set(offered.split())) == expected.split()
