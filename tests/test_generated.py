@@ -1,0 +1,37 @@
+"""A few hundred generated programs; ./dev fuzz runs more."""
+
+from tools.fuzzing import BATCH, Fuzzer, Outcome
+from tools.optimizer import Optimizer
+
+# A few programs from each of many batches, since a batch has one set of flags.
+SAMPLES = [range(batch * BATCH, batch * BATCH + 20) for batch in range(30)]
+
+
+def test_generated_programs_are_rewritten_and_run_alike(build):
+    fuzzer = Fuzzer(build)
+    total = Outcome()
+    for number, seeds in enumerate(SAMPLES):
+        total.add(fuzzer.run(seeds, assembles=number % 10 == 0))
+        assert not total.failures, [(failure.seed, failure.reason) for failure in total.failures]
+    assert total.counts["agree"] >= 0.95 * total.counts["programs"]
+    assert [name for name in fuzzer.passes if total.rewritten_by[name] < 5] == []
+
+
+class Spoiler(Optimizer):
+    """Loses the checksum of program 3, from the module's second rewrite on."""
+
+    def run(self, ptx, *flags):
+        output, printed = super().run(ptx, *flags)
+        head, name, rest = output.partition(b".entry k3(")
+        if not {"--max-rewrites=0", "--max-rewrites=1"} & set(flags):
+            rest = rest.replace(b"], %sum;", b"], 0;", 1)
+        return head + name + rest, printed
+
+
+def test_a_wrong_rewrite_is_found_and_bisected(build):
+    fuzzer = Fuzzer(build)
+    fuzzer.optimize = Spoiler(build)
+    outcome = fuzzer.run(range(8), assembles=False)
+    assert [failure.seed for failure in outcome.failures] == [3]
+    assert outcome.counts["programs"] == 8
+    assert fuzzer.first_bad_rewrite(outcome.failures[0]) == 2

@@ -1,0 +1,87 @@
+"""Check ptxopt on generated programs.
+
+Each is optimized with --verify-each, compared with its input by ptxopt-check, and optimized again,
+which must change nothing. A program that fails is kept, with the modules before and after its
+first wrong rewrite. One seed always gives the same program and flags: ./dev fuzz --seed 7 --count 1
+"""
+
+import argparse
+import time
+from contextlib import suppress
+
+from tools import build, cache, install
+from tools.fuzzing import BATCH, TRIALS, Failure, Fuzzer, Outcome, batches
+from tools.paths import CACHE
+from tools.process import DevError, in_parallel, say
+from tools.table import print_table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--count", type=int, default=2000, help="how many programs (2000)")
+    parser.add_argument("--seed", type=int, default=0, help="the first program's seed (0)")
+    parser.add_argument("--trials", type=int, default=TRIALS, help=f"for each program ({TRIALS})")
+    parser.add_argument(
+        "--ptxas",
+        type=int,
+        default=100,
+        metavar="N",
+        help=f"assemble one module of {BATCH} programs in N, before and after (100); 0 for none",
+    )
+    parser.add_argument("--failures", type=int, default=5, help="stop after this many (5)")
+    build.add_sanitize_option(parser)
+
+
+def _keep(fuzzer: Fuzzer, failure: Failure) -> None:
+    folder = CACHE / "fuzz" / str(failure.seed)
+    cache.write(folder / "program.ptx", failure.program)
+    print(f"seed {failure.seed}: {failure.reason.rstrip()}")
+    print(f"  ptxopt {' '.join([*failure.flags, str(folder / 'program.ptx')])}")
+    limit = fuzzer.first_bad_rewrite(failure)
+    if limit:
+        print(f"  --max-rewrites={limit} is the first that is wrong; see good.ptx and bad.ptx")
+        for name, rewrites in (("good.ptx", limit - 1), ("bad.ptx", limit)):
+            (folder / name).unlink(missing_ok=True)
+            with suppress(DevError):
+                flags = (f"--max-rewrites={rewrites}", *failure.flags)
+                cache.write(folder / name, fuzzer.optimize(failure.program, *flags))
+
+
+def _report(outcome: Outcome, passes: list[str]) -> None:
+    counts = outcome.counts
+    rows = [
+        ("generated", counts["programs"]),
+        ("failed", len(outcome.failures)),
+        ("agree", counts["agree"]),
+        ("inconclusive", counts["inconclusive"]),
+        ("assembled before and after", counts["assembled"]),
+        ("rewritten by a pass other than `dce`", counts["rewritten"]),
+        *((f"rewritten by `{name}`", outcome.rewritten_by[name]) for name in passes),
+    ]
+    print_table(("Programs", "Count"), ((name, f"{count:,}") for name, count in rows))
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.count < 1 or args.seed < 0:
+        raise DevError("--count must be at least 1, and --seed at least 0")
+    install.put_nvidia_on_path()
+    make = build.sanitized if args.sanitize else build.plain
+    total = Outcome()
+    with build.frozen(make, "ptxopt", "ptxopt-check") as programs:
+        fuzzer = Fuzzer(programs, args.trials)
+
+        def work(numbered: tuple[int, range]) -> Outcome:
+            number, seeds = numbered
+            if len(total.failures) >= args.failures:
+                return Outcome()
+            return fuzzer.run(seeds, assembles=args.ptxas > 0 and number % args.ptxas == 0)
+
+        last_word = time.monotonic()
+        for outcome in in_parallel(work, enumerate(batches(args.seed, args.count))):
+            for failure in outcome.failures[: max(args.failures - len(total.failures), 0)]:
+                _keep(fuzzer, failure)
+            total.add(outcome)
+            if time.monotonic() - last_word > 60:
+                last_word = time.monotonic()
+                say(f"{total.counts['programs']:,} programs so far")
+        _report(total, fuzzer.passes)
+    return 1 if total.failures else 0

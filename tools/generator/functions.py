@@ -1,0 +1,183 @@
+"""Kernels, the functions that they call, and whole modules."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from random import Random
+
+from tools.generator import control, frames, memory, pointers, values
+from tools.generator.body import ENDLESS, SUM, Body, Callee, Pointer, Program, Step
+
+DEEPEST_CALL = 3
+
+
+def _seed_values(body: Body, word: str, real: str) -> None:
+    thread = body.compute("r", "mov.u32", "%tid.x")
+    body.values["r"] += [thread, word]
+    body.values["f"].append(real)
+    body.values["fd"].append(body.compute("fd", "cvt.f64.f32", real))
+    body.values["h"].append(body.compute("h", "cvt.u16.u32", word))
+    body.values["rd"].append(body.compute("rd", "mul.wide.s32", word, -0x61C88647))
+    for source, bit in ((word, 2), (body.pick((word, thread)), 1)):
+        masked = body.compute("r", "and.b32", source, bit)
+        body.values["p"].append(body.compute("p", "setp.ne.u32", masked, 0))
+    body.emit(f"mov.u32 {SUM}, 1")
+
+
+def _main_part(body: Body, most: int, frame_chance: float) -> None:
+    end = body.label()
+    if body.chance(frame_chance if frames.read in body.program.steps else 0):
+        frames.declare(body)
+        frames.read(body)
+    body.exits.append(end)
+    body.statements(most)
+    body.place(end)
+
+
+def _define(caller: Body, takes: Pointer) -> Callee:
+    program = caller.program
+    program.functions_begun += 1
+    name = f"{program.name}_f{program.functions_begun}"
+    body = Body(program, caller.call_depth + 1)
+    size, align = body.pick((8, 16, 32)), body.pick((4, 8, 16))
+    word = body.compute("r", "ld.param.u32", f"[{name}_word]")
+    _seed_values(body, word, body.compute("f", "mov.b32", word))
+    body.sources = [Pointer(f"{name}_struct", "param", "param", size, align, writable=False)]
+    body.sources += [variable for variable in program.variables if variable.space == "const"]
+    body.pointers = [takes.held_in(body.compute("rd", "ld.param.u64", f"[{name}_pointer]"))]
+    if body.chance(0.4):
+        body.pointers.insert(0, pointers.derived(body, pointers.in_register(body, body.sources[0])))
+        memory.access_through(body, body.pointers[0])
+    if body.chance(0.2):
+        body.pointers.insert(0, body.pick(program.variables))
+    memory.access(body)
+    _main_part(body, 2, 0.3)
+    body.emit(f"st.param.b32 [{name}_result], {SUM}")
+    body.emit("ret")
+    linkage = body.pick(("", "", ".visible ", ".weak " if body.chance(0.3) else ""))
+    parameters = f".param .b64 {name}_pointer, .param .b32 {name}_word, "
+    parameters += f".param .align {align} .b8 {name}_struct[{size}]"
+    header = f"{linkage}.func (.param .b32 {name}_result) {name}({parameters})"
+    program.definitions.append(body.text(header))
+    program.callees.append(Callee(name, takes, size, align, body.sum_is_defined))
+    return program.callees[-1]
+
+
+def _fits(pointer: Pointer, needs: Pointer) -> bool:
+    return pointers.either(needs, pointer) == needs
+
+
+def call(body: Body) -> None:
+    if body.call_depth == DEEPEST_CALL or body.program.functions_begun > 4:
+        return
+    pointer = pointers.generic(body, pointers.derived(body, body.recent(body.pointers)))
+    if not pointer:
+        return
+    fitting = [callee for callee in body.program.callees if _fits(pointer, callee.takes)]
+    if fitting and body.chance(0.7):
+        callee = body.pick(fitting)
+    else:
+        home = pointer.home if pointer.home != "param" and body.chance(0.6) else ""
+        room = min(pointer.room, body.pick((8, 16, ENDLESS)))
+        callee = _define(body, replace(pointer, home=home, room=room))
+    words = [body.value("r") for _ in range(callee.struct_size // 4)]
+    words[0] = body.compute("r", "add.s32", words[0], 77)
+    result = body.fresh("r")
+    body.lines.append("\t{")
+    body.emit(".param .b64 param0")
+    body.emit(f"st.param.b64 [param0], {pointer.base}")
+    body.emit(".param .b32 param1")
+    body.emit(f"st.param.b32 [param1], {body.value('r')}")
+    body.emit(f".param .align {callee.struct_align} .b8 param2[{callee.struct_size}]")
+    for i, word in enumerate(words):
+        body.emit(f"st.param.b32 [param2+{4 * i}], {word if i % 2 == 0 else 1000 + i}")
+    body.emit(".param .b32 retval0")
+    body.emit(f"call (retval0), {callee.name}, (param0, param1, param2)")
+    body.emit(f"ld.param.b32 {result}, [retval0]")
+    body.lines.append("\t}")
+    body.observe("r", result, callee.result_is_defined)
+
+
+# Each program takes its steps from one or two of these, and a few from anywhere.
+THEMES: tuple[tuple[Step, ...], ...] = (
+    (values.predicates, values.predicates, values.predicates, control.branch, control.scope),
+    (control.branch, control.tangle, control.switch, control.leave, control.two_entry_loop),
+    (values.bit_field, values.arithmetic, values.conversion, values.carry_chain, control.loop),
+    (memory.access, memory.access, pointers.derive, memory.walk, call, memory.synchronize),
+    (memory.repeated_access, memory.repeated_access, memory.updating_loop, control.branch),
+    (memory.updating_loop, memory.access, control.loop, control.leave),
+    (memory.stencil, memory.stencil, values.arithmetic, control.loop),
+    (frames.read, frames.read, frames.read_checked, frames.reuse_slot, memory.walk),
+    (frames.read, call, call, control.scope, frames.compare_addresses),
+)
+
+
+def _declare_variables(body: Body) -> None:
+    program = body.program
+    for space, size in (("const", 64), ("global", 64), ("shared", 128)):
+        name, align = f"{program.name}_{space}", body.pick((4, 8, 16))
+        data = ", ".join(map(str, body.random.randbytes(size)))
+        initial = "" if space == "shared" else f" = {{{data}}}"
+        program.definitions.append(f".{space} .align {align} .b8 {name}[{size}]{initial};")
+        writable = space != "const" and body.chance(0.6 if space == "global" else 1)
+        program.variables.append(Pointer(name, space, space, size, align, writable))
+
+
+def _clear_shared(body: Body, shared: Pointer) -> None:
+    walker = pointers.in_register(body, shared)
+    with control.counted_loop(body, shared.room // 4) as count:
+        body.emit(f"st.shared.u32 {walker.at()}, {count}")
+        body.emit(f"add.s64 {walker.base}, {walker.base}, 4")
+
+
+def _buffer(body: Body, address: str, writable: bool) -> Pointer:
+    register = body.compute("rd", "ld.param.u64", address)
+    if body.chance(0.3):
+        return Pointer(register, "", "global", ENDLESS, 16, writable)
+    register = body.compute("rd", "cvta.to.global.u64", register)
+    return Pointer(register, "global", "global", ENDLESS, 16, writable)
+
+
+def _kernel(program: Program) -> str:
+    name, body = program.name, Body(program, 0)
+    program.steps += body.pick(THEMES) + body.pick(((), body.pick(THEMES)))
+    program.steps += [body.pick(body.pick(THEMES)) for _ in range(body.below(3))]
+    _declare_variables(body)
+    const, variable, shared = program.variables
+    structs = [(f"{name}_{s}", body.pick((16, 32, 48, 64)), body.pick((4, 8, 16))) for s in "st"]
+    body.sources = [Pointer(s, "param", "param", size, align, False) for s, size, align in structs]
+    body.sources.append(const)
+    body.values["r"].append(body.compute("r", "ld.param.u32", f"[{name}_views+16]"))
+    word = body.compute("r", "ld.param.u32", f"[{name}_word]")
+    _seed_values(body, word, body.compute("f", "ld.param.f32", f"[{name}_real]"))
+    out = body.compute(
+        "rd", "cvta.to.global.u64", body.compute("rd", "ld.param.u64", f"[{name}_out]")
+    )
+    row = body.compute("rd", "mad.wide.u32", body.compute("r", "mov.u32", "%tid.x"), 4096, out)
+    body.results = Pointer(row, "global", "global", ENDLESS, 4, writable=True)
+    body.pointers = [pointer for pointer in (const, variable) if body.chance(0.2)]
+    if body.chance(0.2):
+        _clear_shared(body, shared)
+        body.pointers.append(shared)
+    else:
+        program.variables.remove(shared)
+    for address in (f"[{name}_buffer]", f"[{name}_views]", f"[{name}_views+8]"):
+        body.pointers.append(_buffer(body, address, body.chance(0.5)))
+    _main_part(body, 6, 0.9)
+    body.emit(f"st.global.u32 [{row}], {SUM}")
+    body.emit("ret")
+    parameters = [f".u64 {name}_out", f".u64 {name}_buffer", f".align 8 .b8 {name}_views[24]"]
+    parameters += [f".u32 {name}_word", f".f32 {name}_real"]
+    parameters += [f".align {align} .b8 {struct}[{size}]" for struct, size, align in structs]
+    listed = ",\n".join(f"\t.param {parameter}" for parameter in parameters)
+    return body.text(f".visible .entry {name}(\n{listed})")
+
+
+def module(seeds: Iterable[int], *, is_modern: bool, keeps_to_objects: bool) -> bytes:
+    """One program for each seed. Its kernel is kSEED, and all its other names begin kSEED_."""
+    version, target = ("8.3", "sm_90") if is_modern else ("7.0", "sm_80")
+    parts = [f".version {version}\n.target {target}\n.address_size 64\n"]
+    for seed in seeds:
+        program = Program(f"k{seed}", Random(seed), is_modern, keeps_to_objects)
+        kernel = _kernel(program)
+        parts += [*program.definitions, kernel]
+    return "\n".join(parts).encode()

@@ -1,0 +1,184 @@
+"""Addresses made from other addresses."""
+
+from dataclasses import replace
+
+from tools.generator import values
+from tools.generator.body import ENDLESS, Body, Pointer
+
+SMALLEST_ROOM = 8
+
+
+def in_register(body: Body, pointer: Pointer) -> Pointer:
+    """The same address, with no offset, in a register that the caller may overwrite."""
+    if not pointer.base.startswith("%"):
+        pointer = replace(pointer, base=body.compute("rd", "mov.u64", pointer.base))
+        if pointer.space == "param" and not body.is_kernel:
+            pointer = replace(pointer, space="local", home="local", writable=body.chance(0.15))
+        if not pointer.offset:
+            return pointer
+    if not pointer.offset and body.chance(0.7):
+        return pointer.held_in(body.compute("rd", "mov.b64", pointer.base))
+    # `add %SP, N` would begin an object of the frame.
+    if pointer.base.startswith("%SP") and body.program.keeps_to_objects:
+        pointer = replace(pointer, base=body.compute("rd", "add.u64", pointer.base, 0))
+    return pointer.held_in(body.compute("rd", "add.s64", pointer.base, pointer.offset))
+
+
+def generic(body: Body, pointer: Pointer) -> Pointer | None:
+    if pointer.space == "param" and body.is_kernel and not body.program.is_modern:
+        return None
+    pointer = in_register(body, pointer)
+    if not pointer.space:
+        return pointer
+    register = body.compute("rd", f"cvta.{pointer.space}.u64", pointer.base)
+    return replace(pointer, base=register, space="")
+
+
+def _converted(body: Body, pointer: Pointer) -> Pointer:
+    if pointer.space or not pointer.home:
+        return generic(body, pointer) or pointer
+    pointer = in_register(body, pointer)
+    register = body.compute("rd", f"cvta.to.{pointer.home}.u64", pointer.base)
+    return replace(pointer, base=register, space=pointer.home)
+
+
+def _displaced(body: Body, pointer: Pointer) -> Pointer:
+    step = body.pick((1, 4, 4, 8, 8, 16))
+    offset = step * body.below(min(pointer.room - SMALLEST_ROOM, 32) // step + 1)
+    if 0 < offset < pointer.align and body.chance(0.6):
+        register = body.compute("rd", "or.b64", in_register(body, pointer).base, offset)
+        return pointer.plus(offset).held_in(register)
+    moved = in_register(body, pointer.plus(offset))
+    if body.chance(0.25) and pointer.home != "local":
+        # The register points past the bytes, and accesses reach back.
+        return replace(moved, base=body.compute("rd", "add.s64", moved.base, 64), offset=-64)
+    return moved
+
+
+def scaled_sum(body: Body, base: str, index: str, step: int, sign: str) -> str:
+    """base + step * index, with the index widened in one of the ways that compilers use."""
+    match body.below(4):
+        case 0:
+            return body.compute("rd", f"mad.wide.{sign}32", index, step, base)
+        case 1:
+            wide = body.compute("rd", f"cvt.{sign}64.{sign}32", index)
+            distance = body.compute("rd", "shl.b64", wide, step.bit_length() - 1)
+        case _:
+            distance = body.compute("rd", f"mul.wide.{sign}32", index, step)
+    return body.compute("rd", "add.s64", *body.pick(((base, distance), (distance, base))))
+
+
+def indexed(body: Body, pointer: Pointer) -> Pointer:
+    step = body.pick((1, 4, 4, 4, 8, 16))
+    most = min((pointer.room - SMALLEST_ROOM) // step, 16)
+    last = body.pick((most, body.below(most + 1)))
+    index = values.bounded(body, last + 1)
+    if pointer.home in ("local", "param") and body.chance(0.3):
+        # The range is true, but nothing can prove it.
+        other = body.value("r")
+        index = body.compute("r", "sub.s32", body.compute("r", "xor.b32", index, other), 0)
+        index = body.compute("r", "xor.b32", index, other)
+    register = scaled_sum(body, in_register(body, pointer).base, index, step, body.pick("su"))
+    room = pointer.room - last * step
+    return replace(pointer.held_in(register), room=room, align=min(pointer.align, step))
+
+
+def either(first: Pointer, second: Pointer) -> Pointer:
+    """What is known of an address that is one of these two."""
+    return replace(
+        first,
+        home=first.home if first.home == second.home else "",
+        room=min(first.room, second.room),
+        align=min(first.align, second.align),
+        writable=first.writable and second.writable,
+        defined=first.defined and second.defined,
+    )
+
+
+def _merged(body: Body, pointer: Pointer) -> Pointer:
+    first: Pointer | None = in_register(body, pointer)
+    kin = [other for other in body.pointers if other.home == pointer.home]
+    second: Pointer | None = in_register(body, body.pick(body.pick((kin, [])) or body.pointers))
+    if first and second and first.space != second.space:
+        first, second = generic(body, first), generic(body, second)
+    if not first or not second:
+        return pointer
+    match body.below(3):
+        case 0:
+            body.emit(f"selp.b64 {first.base}, {first.base}, {second.base}, {body.value('p')}")
+        case 1:
+            body.emit(f"@{body.condition()} mov.b64 {first.base}, {second.base}")
+        case _:
+            join = body.label()
+            body.emit(f"@{body.condition()} bra {join}")
+            body.emit(f"mov.u64 {first.base}, {second.base}")
+            body.place(join)
+    return either(first, second)
+
+
+def _aligned_up(body: Body, pointer: Pointer) -> Pointer:
+    align = body.pick((4, 8, 16))
+    lost = max(align - pointer.align, 0)
+    # Where a frame lies decides which bytes a mask wider than its alignment reaches.
+    if pointer.room - lost < SMALLEST_ROOM or (lost and pointer.home not in ("global", "shared")):
+        return pointer
+    raised = body.compute("rd", "add.s64", in_register(body, pointer).base, align - 1)
+    register = body.compute("rd", "and.b64", raised, -align)
+    return replace(pointer.held_in(register), room=pointer.room - lost, align=align)
+
+
+def _by_difference(body: Body, pointer: Pointer) -> Pointer:
+    """other + (pointer - other), which seems to be made from the other."""
+    pointer = in_register(body, pointer)
+    kin = [p for p in body.pointers if (p.space, p.home) == (pointer.space, pointer.home)]
+    if not kin or pointer.home not in ("global", "shared"):
+        return pointer
+    other = in_register(body, body.pick(kin)).base
+    difference, total = body.pick((("sub.s64", "add.s64"),) * 3 + (("xor.b64", "xor.b64"),))
+    distance = body.compute("rd", difference, pointer.base, other)
+    return pointer.held_in(body.compute("rd", total, other, distance))
+
+
+def _through_halves(body: Body, pointer: Pointer) -> Pointer:
+    pointer = in_register(body, pointer)
+    halves = f"{{{body.fresh('r')}, {body.fresh('r')}}}"
+    body.emit(f"mov.b64 {halves}, {pointer.base}")
+    return pointer.held_in(body.compute("rd", "mov.b64", halves))
+
+
+def _spilled(body: Body, pointer: Pointer) -> Pointer:
+    """Through a slot of the stack or of shared memory, or a table of two."""
+    pointer = in_register(body, pointer)
+    slot = body.fresh("slot")[1:]
+    space = body.pick(("local", "local", "local", "shared" if body.is_kernel else "local"))
+    body.declarations.append(f".{space} .align 8 .b8 {slot}[16]")
+    body.emit(f"st.{space}.u64 [{slot}], {pointer.base}")
+    other = in_register(body, body.pick(body.pointers))
+    if other.space == pointer.space and body.chance(0.5):
+        body.emit(f"st.{space}.u64 [{slot}+8], {other.base}")
+        table = body.compute("rd", "mov.u64", slot)
+        slot = scaled_sum(body, table, values.bounded(body, 2), 8, "u")
+        pointer = either(pointer, other)
+    return pointer.held_in(body.compute("rd", f"ld.{space}.u64", f"[{slot}]"))
+
+
+def _loaded(body: Body, pointer: Pointer) -> Pointer:
+    """A pointer that the host left in a buffer, far from the bytes that the program uses."""
+    if pointer.home != "global" or pointer.room < ENDLESS // 2 or pointer.align < 8:
+        return pointer
+    register = body.compute("rd", f"ld{pointer.suffix}.u64", pointer.at(1 << 16))
+    return Pointer(register, "", "global", ENDLESS, 16, body.chance(0.4))
+
+
+COMMON = (_converted, _converted, _displaced, _displaced, indexed, indexed, indexed, _merged)
+RARE = (_merged, _aligned_up, _by_difference, _through_halves, _spilled, _loaded)
+
+
+def derived(body: Body, pointer: Pointer) -> Pointer:
+    for _ in range(body.pick((0, 1, 1, 2, 3))):
+        pointer = body.pick(RARE if body.chance(0.2) else COMMON)(body, pointer)
+    return pointer
+
+
+def derive(body: Body) -> None:
+    body.pointers.append(derived(body, body.recent(body.pointers)))
