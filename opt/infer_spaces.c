@@ -4,10 +4,13 @@
 #include "opt/analysis/origins.h"
 #include "opt/edit.h"
 
+enum { FARTHEST_OFFSET = 1 << 29, RECENT_BASES = 16 };
+
 /* The latest conversion, for the run of accesses that share a base. */
 typedef struct Converted {
     ValueId value;
     uint32_t block;
+    int64_t included; /* the offset that was added first */
     Operand result;
 } Converted;
 
@@ -40,21 +43,25 @@ static bool space_allows(const Pass *pass, Space space, const Stmt *access) {
             (space == SPACE_CONST || (space == SPACE_PARAM && pass->function->is_kernel)));
 }
 
+/* cvta.to is undefined outside its window, where a base may lie though base + offset does not. So
+ * what is converted is an address that is accessed, and later accesses are placed from there. */
 static void convert_address(Pass *pass, Stmt *access, Space space, Converted *latest) {
     Operand *address = address_of(access);
-    Cursor cursor = cursor_before(pass, access);
-    const Mnemonic *cvta = mnemonic_of(pass, "cvta.to.%s.u64", space_name(space));
-    if (space != SPACE_GLOBAL && address->number) {
-        /* The base alone may lie outside the window, where cvta.to is undefined. */
-        Operand whole = COMPUTE(&cursor, 64, mnemonic_of(pass, "add.s64"), base_of(*address),
-                                integer_operand(address->number));
-        set_operand(pass, access, address, COMPUTE(&cursor, 64, cvta, whole));
-        return;
+    int64_t offset = address->number;
+    bool is_near = offset > -FARTHEST_OFFSET && offset < FARTHEST_OFFSET;
+    if (latest->value != address->value || latest->block != access->block || !is_near) {
+        Cursor cursor = cursor_before(pass, access);
+        Operand base = base_of(*address);
+        int64_t included = space == SPACE_GLOBAL ? 0 : offset;
+        if (included)
+            base =
+                COMPUTE(&cursor, 64, mnemonic_of(pass, "add.s64"), base, integer_operand(included));
+        bool is_reusable = is_near && (space == SPACE_GLOBAL || !access->guarded);
+        *latest = (Converted){
+            is_reusable ? address->value : 0, access->block, included,
+            COMPUTE(&cursor, 64, mnemonic_of(pass, "cvta.to.%s.u64", space_name(space)), base)};
     }
-    if (latest->value != address->value || latest->block != access->block)
-        *latest = (Converted){address->value, access->block,
-                              COMPUTE(&cursor, 64, cvta, base_of(*address))};
-    set_operand(pass, access, address, bracketed(latest->result, address->number));
+    set_operand(pass, access, address, bracketed(latest->result, offset - latest->included));
 }
 
 static void explain(Pass *pass, const Stmt *access) {
@@ -84,14 +91,14 @@ static void run(Pass *pass) {
         else
             PUSH(pass->arena, findings, (struct Finding){stmt, space});
     }
-    Converted latest = {0};
+    Converted recent[RECENT_BASES] = {0};
     for (uint32_t i = 0; i < findings.count; i++) {
         Stmt *access = findings.items[i].access;
         Space space = findings.items[i].space;
         if (!begin_rewrite(pass, access, "the access names its space now"))
             return;
         if (address_of(access)->kind == OPERAND_REGISTER)
-            convert_address(pass, access, space, &latest);
+            convert_address(pass, access, space, &recent[address_of(access)->value % RECENT_BASES]);
         set_mnemonic(pass, access,
                      mnemonic_with(pass, access->mnemonic, NULL, space_name(space), "volatile"));
     }

@@ -15,7 +15,7 @@ typedef struct PassInfo {
 } PassInfo;
 
 /* In the order of the default pipeline. */
-enum { PASS_COUNT = 9 };
+enum { PASS_COUNT = 11 };
 extern const PassInfo *const pass_table[PASS_COUNT];
 
 typedef struct Settings {

@@ -2,14 +2,22 @@
 #include "opt/analysis/origins.h"
 
 extern const PassInfo simplify_branches_pass, forward_params_pass, forward_copies_pass,
-    promote_locals_pass, infer_spaces_pass, promote_nc_pass, invert_predicates_pass,
-    select_bfe_pass, dce_pass;
+    promote_locals_pass, infer_spaces_pass, promote_nc_pass, fold_addresses_pass, reuse_loads_pass,
+    invert_predicates_pass, select_bfe_pass, dce_pass;
 
 /* Branches come first, since a constant guard hides a copy loop's trip count. */
 const PassInfo *const pass_table[PASS_COUNT] = {
-    &simplify_branches_pass, &forward_params_pass, &forward_copies_pass,
-    &promote_locals_pass,    &infer_spaces_pass,   &promote_nc_pass,
-    &invert_predicates_pass, &select_bfe_pass,     &dce_pass,
+    &simplify_branches_pass,
+    &forward_params_pass,
+    &forward_copies_pass,
+    &promote_locals_pass,
+    &infer_spaces_pass,
+    &promote_nc_pass,
+    &fold_addresses_pass,
+    &reuse_loads_pass,
+    &invert_predicates_pass,
+    &select_bfe_pass,
+    &dce_pass,
 };
 
 /* Real code settles in two to four rounds; the limits are for input made to need many. */

@@ -183,6 +183,8 @@ Origins *origins_of(Pass *pass) {
     Origins *origins = pass->analyses.origins = NEW(pass->arena, Origins);
     trace_provenance(pass, origins);
 
+    origins->global = origins_of_kind(origins, ORIGIN_VARIABLE) |
+                      (pass->function->is_kernel ? origins_of_kind(origins, ORIGIN_WORD) : 0);
     fill_slots(pass, origins);
     OriginSet pointers = 0;
     EACH_INSTR (stmt, pass->function)
@@ -195,6 +197,10 @@ Origins *origins_of(Pass *pass) {
 }
 
 Space provenance_space(const Origins *origins, Provenance address) {
+    /* However a kernel's own pointers are mixed, nothing in the mix is outside the global space. */
+    if (origins->settled && address.bases && !(address.traits & MAY_LACK_BASE) &&
+        !(address.taint & ~origins->global))
+        return SPACE_GLOBAL;
     if (!origins->settled || !address.spaces || lowest_bit(address.spaces) != address.spaces ||
         (address.traits & MAY_LACK_BASE))
         return SPACE_GENERIC;

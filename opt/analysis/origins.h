@@ -51,6 +51,7 @@ typedef struct Origins {
     Origin items[MOST_ORIGINS];
     uint32_t count;
     Provenance *slots;       /* by symbol id: what is stored in a call's argument slot */
+    OriginSet global;        /* those that are certainly in the global space */
     OriginSet multiplied;    /* bases dropped on the belief that nobody scales a pointer */
     bool read_in_pieces;     /* some parameter is, that could hold a pointer */
     OriginSet wild;          /* those of them that are pointers even so */

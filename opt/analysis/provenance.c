@@ -8,7 +8,7 @@
 #include "opt/analysis/progressions.h"
 #include "opt/analysis/ranges.h"
 
-enum { MOST_SWEEPS = 24, SMALL_MASK = 1 << 16, LONGEST_INDEX_CHAIN = 8 };
+enum { MOST_SWEEPS = 24, SMALL_MASK = 1 << 16, LONGEST_INDEX_CHAIN = 32 };
 enum { INTEGER = MAY_BE_OFFSET | MAY_LACK_BASE, UNKNOWN_SPACE = 1 << SPACE_GENERIC };
 
 static OriginSet origin_bit(Origins *origins, OriginKind kind, const Symbol *symbol, uint64_t begin,
@@ -83,25 +83,59 @@ static Provenance argument(Pass *pass, Origins *origins, const Symbol *input, un
     return bits < 64 ? integer(origin, 0) : pointer_to(origin, 1U << space, MAY_BE_OFFSET);
 }
 
+typedef struct OffsetSearch {
+    Pass *pass;
+    const Symbol *parameter;
+    int steps_left; /* also bounds the recursion */
+    Interval found;
+    bool has_found;
+} OffsetSearch;
+
+/* Gathers the offsets into the parameter that `address + added` may have. False if it loses track.
+ */
+static bool find_offsets(OffsetSearch *search, const Operand *address, const Stmt *at,
+                         Interval added) {
+    Pass *pass = search->pass;
+    Progression exact = progression_at(pass, address, at);
+    if (exact.known && exact.base && !exact.loop) {
+        added = interval_add(added, interval_of(exact.start), 64);
+        if (exact.base == search->parameter) {
+            search->found = search->has_found ? interval_join(search->found, added, 64) : added;
+            search->has_found = true;
+        }
+        return true;
+    }
+    if (address->kind != OPERAND_REGISTER || --search->steps_left < 0)
+        return false;
+    added = interval_add(added, interval_of(address->number), 64);
+    const Value *value = value_of(pass, address->value);
+    const Stmt *def = definition_of(pass, address->value);
+    for (uint32_t i = 0; value->kind == VALUE_PHI && i < value->input_count; i++) {
+        Operand input = {.flags = IS_READ,
+                         .kind = OPERAND_REGISTER,
+                         .value = value->inputs[i],
+                         .reg = value->reg};
+        if (!find_offsets(search, &input, pass->cfg->blocks[value->block].first, added))
+            return false;
+    }
+    if (!def || def->mnemonic->type.bits != 64)
+        return value->kind == VALUE_PHI;
+    if (copy_source(def) || is_integer_op(def, OP_CVTA, 2, MOD_TO))
+        return find_offsets(search, &def->operands[1], def, added);
+    if (is_integer_op(def, OP_SELP, 4, 0))
+        return find_offsets(search, &def->operands[1], def, added) &&
+               find_offsets(search, &def->operands[2], def, added);
+    return is_integer_op(def, OP_ADD, 3, 0) &&
+           find_offsets(search, &def->operands[1], def,
+                        interval_add(added, range_at(pass, &def->operands[2], def, 64), 64));
+}
+
 /* The bytes of `parameter` at which a load may start. */
 static Interval offsets_into(Pass *pass, const Stmt *load, const Symbol *parameter) {
-    const Operand *address = address_of(load);
-    const Stmt *at = load;
-    Interval offsets = interval_of(0);
-    for (int steps = 0; steps < LONGEST_INDEX_CHAIN; steps++) {
-        Progression exact = progression_at(pass, address, at);
-        if (exact.known && exact.base == parameter && !exact.loop)
-            return interval_add(offsets, interval_of(exact.start), 64);
-        offsets = interval_add(offsets, interval_of(address->number), 64);
-        at = address->kind == OPERAND_REGISTER
-                 ? definition_of(pass, strip_copies(pass, address->value))
-                 : NULL;
-        if (!at || !is_integer_op(at, OP_ADD, 3, 0) || at->mnemonic->type.bits != 64)
-            break;
-        offsets = interval_add(offsets, range_at(pass, &at->operands[2], at, 64), 64);
-        address = &at->operands[1];
-    }
-    return interval_any(64);
+    OffsetSearch search = {pass, parameter, LONGEST_INDEX_CHAIN};
+    return find_offsets(&search, address_of(load), load, interval_of(0)) && search.has_found
+               ? search.found
+               : interval_any(64);
 }
 
 static bool feeds_only_floats(const Pass *pass, ValueId id) {
@@ -185,8 +219,11 @@ static Provenance sum(Provenance a, Provenance b) {
     if (((a.traits & WAS_SUBTRACTED) && (a.taint & b.bases)) ||
         ((b.traits & WAS_SUBTRACTED) && (b.taint & a.bases))) {
         /* `p + (-p & 15)` has one origin, and stays in its space. */
-        if (lowest_bit(both.taint) != both.taint)
-            return disguised(both);
+        if (lowest_bit(both.taint) != both.taint) {
+            both = disguised(both);
+            both.traits &= ~MAY_LACK_BASE | (a.traits & b.traits);
+            return both;
+        }
     }
     if (is_certain_pointer(a) != is_certain_pointer(b)) {
         Provenance pointer = is_certain_pointer(a) ? a : b;

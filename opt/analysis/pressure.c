@@ -1,0 +1,133 @@
+#include "opt/analysis/pressure.h"
+
+/* Past COMFORTABLE registers a kernel loses more in occupancy than a saved load gives back. */
+enum {
+    REGISTER_FILE = 65536,
+    COMFORTABLE = 96,
+    GRAIN = 8,
+    WORK_PER_STATEMENT = 16,
+    LEAST_WORK = 1 << 18
+};
+
+typedef struct Stretch {
+    uint32_t first, last; /* statement indices */
+} Stretch;
+
+typedef struct Pressure {
+    int32_t *live; /* the most in each GRAIN statements */
+    Stretch *loops;
+    int32_t limit;
+    int64_t work_left;
+} Pressure;
+
+static Stretch widened(Stretch a, Stretch b) {
+    return (Stretch){a.first < b.first ? a.first : b.first, a.last > b.last ? a.last : b.last};
+}
+
+static Stretch stretch_of(const Block *block) {
+    return (Stretch){block->first->index, block->last->index};
+}
+
+static int32_t register_limit(const Function *function) {
+    const uint32_t *sizes =
+        function->required_threads[0] ? function->required_threads : function->max_threads;
+    uint64_t threads = (uint64_t)sizes[0] * sizes[1] * sizes[2] *
+                       (function->min_blocks ? function->min_blocks : 1);
+    uint64_t allowed = threads ? REGISTER_FILE / threads : UINT8_MAX;
+    if (function->max_registers && function->max_registers < allowed)
+        allowed = function->max_registers;
+    /* ptxas needs some of its own, and schedules loads early. */
+    return allowed * 5 / 8 < COMFORTABLE ? (int32_t)(allowed * 5 / 8) : COMFORTABLE;
+}
+
+/* Adds the loops around `to` that `from` is outside of. */
+static Stretch carried(const Pressure *pressure, Stretch stretch, const Block *from,
+                       const Block *to) {
+    for (const Loop *loop = to->loop; loop && !loop_contains(loop, from); loop = loop->parent)
+        stretch = widened(stretch, pressure->loops[loop->id]);
+    return stretch;
+}
+
+static Stretch lifetime(const Pass *pass, const Pressure *pressure, ValueId id) {
+    const Value *value = value_of(pass, id);
+    const Block *home = &pass->cfg->blocks[value->block];
+    uint32_t born = value->def ? value->def->index : home->first->index;
+    Stretch stretch = {born, born};
+    EACH_USE (use, pass->ssa, id) {
+        if (use->stmt) {
+            stretch = widened(stretch, (Stretch){use->stmt->index, use->stmt->index});
+            stretch = carried(pressure, stretch, home, block_of(pass->cfg, use->stmt));
+        } else {
+            stretch = widened(stretch, (Stretch){born, home->last->index});
+        }
+    }
+    return stretch;
+}
+
+/* ptxas reads constants and kernel parameters in place. */
+static bool takes_registers(const Pass *pass, const Value *value) {
+    const Stmt *def = value->kind == VALUE_RESULT ? value->def : NULL;
+    if (value->kind == VALUE_UNDEFINED || value->reg->type.bits == 1 || !value->use_count)
+        return false;
+    if (def && copy_source(def))
+        return copy_source(def)->kind == OPERAND_REGISTER ||
+               copy_source(def)->kind == OPERAND_SPECIAL;
+    return !def || !pass->function->is_kernel || def->mnemonic->space != SPACE_PARAM;
+}
+
+static Pressure *pressure_of(Pass *pass) {
+    if (pass->analyses.pressure)
+        return pass->analyses.pressure;
+    const Cfg *cfg = pass->cfg;
+    Pressure *pressure = pass->analyses.pressure = NEW(pass->arena, Pressure);
+    *pressure =
+        (Pressure){NEW_ARRAY(pass->arena, int32_t, cfg->stmt_count / GRAIN + 1),
+                   NEW_ARRAY(pass->arena, Stretch, cfg->loop_count), register_limit(pass->function),
+                   LEAST_WORK + (int64_t)WORK_PER_STATEMENT * cfg->stmt_count};
+    for (uint32_t id = 0; id < cfg->loop_count; id++)
+        pressure->loops[id] = stretch_of(cfg->loops[id]->header);
+    for (uint32_t id = 0; id < cfg->count; id++)
+        if (cfg->blocks[id].loop)
+            pressure->loops[cfg->blocks[id].loop->id] =
+                widened(pressure->loops[cfg->blocks[id].loop->id], stretch_of(&cfg->blocks[id]));
+    for (uint32_t id = cfg->loop_count; id-- > 0;)
+        if (cfg->loops[id]->parent)
+            pressure->loops[cfg->loops[id]->parent->id] =
+                widened(pressure->loops[cfg->loops[id]->parent->id], pressure->loops[id]);
+    int32_t *change = NEW_ARRAY(pass->arena, int32_t, cfg->stmt_count);
+    for (ValueId id = 1; id < pass->ssa->count; id++) {
+        if (!takes_registers(pass, value_of(pass, id)))
+            continue;
+        Stretch stretch = lifetime(pass, pressure, id);
+        change[stretch.first] += (value_of(pass, id)->reg->type.bits + 31) / 32;
+        change[stretch.last] -= (value_of(pass, id)->reg->type.bits + 31) / 32;
+    }
+    int32_t live = 0;
+    for (uint32_t i = 0; i < cfg->stmt_count; i++)
+        if ((live += change[i]) > pressure->live[i / GRAIN])
+            pressure->live[i / GRAIN] = live;
+    return pressure;
+}
+
+static bool reserve(Pressure *pressure, Stretch stretch, uint32_t bytes) {
+    int32_t words = (int32_t)(bytes + 3) / 4;
+    for (uint32_t i = stretch.first / GRAIN; i <= stretch.last / GRAIN; i++)
+        if (--pressure->work_left < 0 || pressure->live[i] + words > pressure->limit)
+            return false;
+    for (uint32_t i = stretch.first / GRAIN; i <= stretch.last / GRAIN; i++)
+        pressure->live[i] += words;
+    return true;
+}
+
+bool reserve_registers(Pass *pass, const Stmt *from, const Stmt *to, uint32_t bytes) {
+    Pressure *pressure = pressure_of(pass);
+    Stretch stretch = widened((Stretch){from->index, from->index}, (Stretch){to->index, to->index});
+    return reserve(pressure,
+                   carried(pressure, stretch, block_of(pass->cfg, from), block_of(pass->cfg, to)),
+                   bytes);
+}
+
+bool reserve_registers_in(Pass *pass, const Loop *loop, uint32_t bytes) {
+    Pressure *pressure = pressure_of(pass);
+    return reserve(pressure, pressure->loops[loop->id], bytes);
+}

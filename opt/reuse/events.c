@@ -1,0 +1,120 @@
+#include "opt/reuse/reuse.h"
+
+#include <stdlib.h>
+
+enum { WORK_PER_STATEMENT = 64, LEAST_WORK = 1 << 18 };
+
+/* A cache operator or hint asks for this very access to be made. */
+static bool is_movable(const Pass *pass, const Stmt *stmt) {
+    if (stmt->mnemonic->space != SPACE_GLOBAL ||
+        (stmt->mnemonic->modifiers & ~(MOD_NC | MOD_WEAK)) || !is_plain_access(stmt) ||
+        has_byte_mask(pass, stmt) || polls(pass, stmt))
+        return false;
+    for (uint32_t i = 0; i < stmt->count; i++)
+        if (stmt->operands[i].kind == OPERAND_SINK)
+            return false;
+    const Operand *address = address_of(stmt);
+    return address->kind == OPERAND_SYMBOL ||
+           (address->kind == OPERAND_REGISTER && address->reg->type.bits == 64);
+}
+
+static int by_address(const void *left, const void *right) {
+    const Event *a = *(Event *const *)left;
+    const Event *b = *(Event *const *)right;
+    if (a->address.sum != b->address.sum)
+        return a->address.sum < b->address.sum ? -1 : 1;
+    if (a->address.constant != b->address.constant)
+        return a->address.constant < b->address.constant ? -1 : 1;
+    return a < b ? -1 : a > b;
+}
+
+static bool bytes_overlap(const Event *a, const Event *b) {
+    uint64_t distance = (uint64_t)b->address.constant - (uint64_t)a->address.constant;
+    return distance < access_size(a->stmt) || -distance < access_size(b->stmt);
+}
+
+const Value *address_leaf(const Reuse *reuse, const Event *access) {
+    ValueId latest = node_of(reuse->pass, access->address.sum)->latest;
+    return latest ? value_of(reuse->pass, latest) : NULL;
+}
+
+/* Returns whether any two overlap, or any one stays put while a loop runs. */
+static bool sort_accesses(Reuse *reuse) {
+    Pass *pass = reuse->pass;
+    bool promising = false;
+    for (uint32_t i = 0; i < reuse->events.count; i++) {
+        Event *event = &reuse->events.items[i];
+        if (!event->is_plain)
+            continue;
+        event->address = address_number(pass, event->stmt);
+        PUSH(pass->arena, reuse->sorted, event);
+        promising |= is_invariant(reuse, event, block_of(pass->cfg, event->stmt)->loop);
+    }
+    qsort(reuse->sorted.items, reuse->sorted.count, sizeof(Event *), by_address);
+    Event *widest = NULL; /* of those before, the one that reaches furthest */
+    for (uint32_t i = 0; i < reuse->sorted.count; i++) {
+        Event *event = reuse->sorted.items[i];
+        bool overlaps =
+            widest && widest->address.sum == event->address.sum && bytes_overlap(widest, event);
+        if (overlaps)
+            promising = widest->has_twin = event->has_twin = true;
+        if (!overlaps || access_size(event->stmt) >= access_size(widest->stmt))
+            widest = event;
+    }
+    return promising;
+}
+
+bool is_invariant(const Reuse *reuse, const Event *access, const Loop *loop) {
+    const Value *leaf = address_leaf(reuse, access);
+    return loop && !(leaf && loop_contains(loop, &reuse->pass->cfg->blocks[leaf->block]));
+}
+
+bool collect_events(Reuse *reuse) {
+    Pass *pass = reuse->pass;
+    const Cfg *cfg = pass->cfg;
+    uint32_t plain = 0;
+    reuse->first = NEW_ARRAY(pass->arena, uint32_t, cfg->count + 1);
+    for (uint32_t id = 0; id < cfg->count; id++) {
+        EACH_IN_BLOCK (stmt, &cfg->blocks[id]) {
+            Effects effects = stmt->mnemonic->effects;
+            Event event = {stmt, .is_barrier = order_of(pass, stmt) != ORDER_NONE ||
+                                               is_fixed_in_place(pass, stmt)};
+            if ((!event.is_barrier &&
+                 (effects.memory == MEMORY_NONE || stmt->mnemonic->space > SPACE_GLOBAL)) ||
+                !is_reachable(&cfg->blocks[id]))
+                continue;
+            event.is_plain = is_movable(pass, stmt);
+            event.is_store = is_opcode(stmt, OP_ST);
+            plain += event.is_plain;
+            PUSH(pass->arena, reuse->events, event);
+        }
+        reuse->first[id + 1] = reuse->events.count;
+    }
+    if (plain < (cfg->loop_count ? 1 : 2) || !sort_accesses(reuse))
+        return false;
+    reuse->origins = origins_of(pass);
+    for (uint32_t i = 0; i < reuse->events.count; i++) {
+        reuse->events.items[i].reads = reads_of(pass, reuse->events.items[i].stmt);
+        reuse->events.items[i].writes = writes_of(pass, reuse->events.items[i].stmt);
+    }
+    reuse->seen = NEW_ARRAY(pass->arena, uint32_t, cfg->count);
+    reuse->work_left = LEAST_WORK + (int64_t)WORK_PER_STATEMENT * cfg->stmt_count;
+    return true;
+}
+
+static bool may_touch(const Reuse *reuse, const Event *other, Footprint touched,
+                      const Event *access) {
+    if (other->is_barrier || !touched.origins)
+        return other->is_barrier;
+    if (other->is_plain && other->address.sum == access->address.sum)
+        return bytes_overlap(other, access);
+    return may_overlap(reuse->origins, touched, access->is_store ? access->writes : access->reads);
+}
+
+bool may_write(const Reuse *reuse, const Event *other, const Event *access) {
+    return may_touch(reuse, other, other->writes, access);
+}
+
+bool may_read(const Reuse *reuse, const Event *other, const Event *access) {
+    return may_touch(reuse, other, other->reads, access);
+}

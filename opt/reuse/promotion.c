@@ -1,0 +1,289 @@
+/* Puts a register in the place of a location.
+ *
+ * No access is added. Where the paths disagree about whether the register is loaded yet, or has
+ * been stored to, a predicate keeps track and guards the load or the final store. */
+#include "opt/reuse/reuse.h"
+
+enum { MOST_ELEMENTS = 8, MOST_RECOMPUTED = 16 };
+
+typedef struct Promotion {
+    Reuse *reuse;
+    const Region *region;
+    const Mnemonic *shape; /* of one of the accesses */
+    Operand held[MOST_ELEMENTS];
+    Operand is_missing, is_dirty; /* with no register where they are not needed */
+    Operand address;              /* for the final store */
+    bool saves_address;
+} Promotion;
+
+static bool is_made_in(const Pass *pass, const Operand *operand, const Loop *loop) {
+    return operand->kind == OPERAND_REGISTER &&
+           loop_contains(loop, &pass->cfg->blocks[value_of(pass, operand->value)->block]);
+}
+
+/* What the function's closing brace can name is in the outermost scope. */
+static bool is_nameable_before(const Pass *pass, const Symbol *symbol, const Loop *loop) {
+    for (uint32_t i = 0; i < loop->header->pred_count; i++) {
+        const Block *from = loop->header->preds[i];
+        if (!loop_contains(loop, from) &&
+            !(can_name(pass, symbol, from->last) && can_name(pass, symbol, pass->function->last)))
+            return false;
+    }
+    return true;
+}
+
+/* `budget` bounds the recursion. */
+static bool can_compute_before(const Pass *pass, const Operand *operand, const Loop *loop,
+                               int *budget) {
+    if (operand->kind == OPERAND_SYMBOL)
+        return is_nameable_before(pass, operand->symbol, loop);
+    if (operand->kind != OPERAND_REGISTER)
+        return operand->kind == OPERAND_INTEGER ||
+               (operand->kind == OPERAND_SPECIAL && operand->special->fixed);
+    if (!is_made_in(pass, operand, loop))
+        return !operand->reg->pinned && is_nameable_before(pass, operand->reg->symbol, loop);
+    const Stmt *def = definition_of(pass, operand->value);
+    if (!def || --*budget < 0 || !type_is_integer(def->mnemonic->type) ||
+        def->operands->reg->type.bits < 16 || def->operands->reg->type.bits > 64)
+        return false;
+    const Operand *read = is_opcode(def, OP_LD) && is_plain_access(def) ? address_of(def) : NULL;
+    bool is_parameter = read && read->kind == OPERAND_SYMBOL && read->symbol->role == ROLE_INPUT &&
+                        pass->function->is_kernel;
+    if (def->mnemonic->effects.motion != MOTION_PURE && !is_parameter)
+        return false;
+    for (uint32_t i = 1; i < def->count; i++)
+        if (!can_compute_before(pass, &def->operands[i], loop, budget))
+            return false;
+    return true;
+}
+
+bool can_load_before(const Reuse *reuse, const Event *load, const Loop *loop) {
+    for (uint32_t i = 0; i < loop->header->pred_count; i++)
+        if (!loop_contains(loop, loop->header->preds[i]) &&
+            !can_add_on_edge(loop->header->preds[i]))
+            return false;
+    int budget = MOST_RECOMPUTED;
+    return can_compute_before(reuse->pass, address_of(load->stmt), loop, &budget);
+}
+
+/* A value from outside the loop is in its register on the way in, or the loop would have a phi. */
+static Operand compute_before(Cursor *cursor, Operand operand, const Loop *loop) {
+    Pass *pass = cursor->pass;
+    if (!is_made_in(pass, &operand, loop))
+        return operand;
+    const Stmt *def = definition_of(pass, operand.value);
+    Operand *inputs = NEW_ARRAY(pass->arena, Operand, def->count);
+    for (uint32_t i = 1; i < def->count; i++)
+        inputs[i - 1] = compute_before(cursor, def->operands[i], loop);
+    operand.reg =
+        add_computation(cursor, operand.reg->type.bits, def->mnemonic, inputs, def->count - 1).reg;
+    return operand;
+}
+
+static void add_access(Cursor *cursor, const Promotion *promotion, bool stores, Operand address) {
+    const Mnemonic *shape = promotion->shape;
+    Operand operands[MOST_ELEMENTS + 1];
+    operands[stores ? 0 : shape->vector] = bracketed(address, address.number);
+    for (uint32_t i = 0; i < shape->vector; i++) {
+        operands[stores + i] = promotion->held[i];
+        operands[stores + i].flags = shape->vector == 1 ? 0 : IN_BRACES | (i ? CONTINUES : 0);
+    }
+    const char *vector =
+        shape->vector == 1 ? "" : arena_format(cursor->pass->arena, ".v%u", shape->vector);
+    add_instruction(cursor,
+                    mnemonic_of(cursor->pass, "%s.global%s%s.%c%u", stores ? "st" : "ld",
+                                shape->modifiers & MOD_NC ? ".nc" : "", vector,
+                                shape->type.bits < 16 ? 'u' : 'b', shape->type.bits),
+                    operands, shape->vector + 1U);
+}
+
+static void set_flag(Cursor *cursor, Operand flag, bool value) {
+    if (flag.reg)
+        ADD(cursor, mnemonic_of(cursor->pass, "mov.pred"), flag, integer_operand(value));
+}
+
+/* Adds the access under the cursor's guard and, if it has a register, `condition`. */
+static void add_access_if(Cursor *cursor, const Promotion *promotion, bool stores, Operand address,
+                          Operand condition) {
+    Cursor inner = *cursor;
+    if (condition.reg && cursor->guarded) {
+        Operand guard = base_of(cursor->guard);
+        inner.guarded = false;
+        if (guard.flags & NEGATED)
+            guard = COMPUTE(&inner, 1, mnemonic_of(cursor->pass, "not.pred"), negated(guard));
+        condition = COMPUTE(&inner, 1, mnemonic_of(cursor->pass, "and.pred"), guard, condition);
+    }
+    if (condition.reg) {
+        inner.guarded = true;
+        inner.guard = condition;
+    }
+    add_access(&inner, promotion, stores, address);
+    cursor->after = inner.after;
+}
+
+static bool may_follow_member(const Promotion *promotion, const Block *block, uint32_t index) {
+    const Reuse *reuse = promotion->reuse;
+    for (uint32_t i = 0; i < promotion->region->members.count; i++) {
+        const Stmt *member = promotion->region->members.items[i]->stmt;
+        if (member->block == block->id && member->index < index)
+            return true;
+    }
+    return reuse->seen[block->id] == reuse->search;
+}
+
+bool is_surely_held(const Reuse *reuse, const Region *region, const Stmt *at) {
+    const Cfg *cfg = reuse->pass->cfg;
+    for (uint32_t i = 0; i < region->preloaded.count; i++)
+        if (dominates(region->preloaded.items[i].loop->header, block_of(cfg, at)))
+            return true;
+    for (uint32_t i = 0; i < region->members.count; i++)
+        if (!region->members.items[i]->stmt->guarded &&
+            stmt_dominates(cfg, region->members.items[i]->stmt, at))
+            return true;
+    return false;
+}
+
+static void preload(const Promotion *promotion, Preload preload) {
+    const Block *header = preload.loop->header;
+    for (uint32_t i = 0; i < header->pred_count; i++) {
+        const Block *from = header->preds[i];
+        if (loop_contains(preload.loop, from))
+            continue;
+        Cursor cursor = cursor_on_edge(promotion->reuse->pass, from, header);
+        Operand address = compute_before(&cursor, *address_of(preload.load->stmt), preload.loop);
+        bool may_be_held = promotion->region && may_follow_member(promotion, from, UINT32_MAX);
+        add_access_if(&cursor, promotion, false, address,
+                      may_be_held ? promotion->is_missing : (Operand){0});
+        set_flag(&cursor, promotion->is_missing, false);
+    }
+}
+
+static Promotion begin_promotion(Reuse *reuse, const Region *region, const Stmt *access) {
+    Promotion promotion = {reuse, region, access->mnemonic};
+    for (uint32_t i = 0; i < access->mnemonic->vector; i++)
+        promotion.held[i] = fresh_register(reuse->pass, holding_bits(access->mnemonic->type));
+    return promotion;
+}
+
+static void copy_elements(Cursor *cursor, const Promotion *promotion, const Event *access) {
+    Stmt *stmt = access->stmt;
+    for (uint32_t i = 0; i < stmt->mnemonic->vector; i++) {
+        if (access->is_store)
+            add_stored_copy(cursor, stmt->mnemonic->type, promotion->held[i],
+                            data_of(stmt).items[i]);
+        else
+            add_loaded_copy(cursor, stmt->mnemonic->type, data_of(stmt).items[i],
+                            promotion->held[i]);
+    }
+    remove_statement(cursor->pass, stmt);
+}
+
+void hoist_load(Reuse *reuse, const Event *load, const Loop *loop) {
+    Promotion promotion = begin_promotion(reuse, NULL, load->stmt);
+    preload(&promotion, (Preload){loop, load});
+    Cursor cursor = cursor_before(reuse->pass, load->stmt);
+    copy_elements(&cursor, &promotion, load);
+}
+
+static void replace_member(const Promotion *promotion, const Event *member) {
+    Pass *pass = promotion->reuse->pass;
+    Stmt *stmt = member->stmt;
+    Cursor cursor = with_guard_of(cursor_before(pass, stmt), stmt);
+    Operand address = *address_of(stmt);
+    if (!is_surely_held(promotion->reuse, promotion->region, stmt)) {
+        bool may_be_held = may_follow_member(promotion, block_of(pass->cfg, stmt), stmt->index);
+        if (!member->is_store)
+            add_access_if(&cursor, promotion, false, address,
+                          may_be_held ? promotion->is_missing : (Operand){0});
+        set_flag(&cursor, promotion->is_missing, false);
+    }
+    if (member->is_store)
+        set_flag(&cursor, promotion->is_dirty, true);
+    if (member->is_store && promotion->saves_address) {
+        ADD(&cursor, mnemonic_of(pass, "mov.u64"), promotion->address, base_of(address));
+        if (address.number)
+            ADD(&cursor, mnemonic_of(pass, "add.s64"), promotion->address, promotion->address,
+                integer_operand(address.number));
+    }
+    copy_elements(&cursor, promotion, member);
+}
+
+/* An address operand that is good wherever some store has run, if there is one. */
+static const Operand *lasting_address(const Pass *pass, const Region *region) {
+    for (uint32_t i = 0; i < region->members.count; i++) {
+        const Operand *address = address_of(region->members.items[i]->stmt);
+        const Stmt *def =
+            address->kind == OPERAND_REGISTER ? definition_of(pass, address->value) : NULL;
+        bool lasts = def && pass->ssa->def_count[address->reg->id] == 1 &&
+                     can_name(pass, address->reg->symbol, pass->function->last) &&
+                     address->reg->symbol->declaration && !address->reg->symbol->declaration->block;
+        for (uint32_t m = 0; lasts && m < region->members.count; m++)
+            lasts = !region->members.items[m]->is_store ||
+                    stmt_dominates(pass->cfg, def, region->members.items[m]->stmt);
+        if (lasts)
+            return address;
+    }
+    return NULL;
+}
+
+static void write_back(const Promotion *promotion, Cursor cursor, bool goes_on) {
+    if (promotion->region->has_store)
+        add_access_if(&cursor, promotion, true, promotion->address, promotion->is_dirty);
+    if (goes_on) {
+        set_flag(&cursor, promotion->is_dirty, false);
+        set_flag(&cursor, promotion->is_missing, true);
+    }
+}
+
+static void write_back_at_return(const Promotion *promotion, const Block *block) {
+    Pass *pass = promotion->reuse->pass;
+    Stmt *last = block->terminator;
+    if (last && !is_opcode(last, OP_BRA) && !is_opcode(last, OP_BRX))
+        write_back(promotion, with_guard_of(cursor_before(pass, last), last), false);
+    if (block->id + 1 == pass->cfg->count && !last)
+        write_back(promotion, cursor_before(pass, pass->function->last), false);
+}
+
+static void add_write_backs(const Promotion *promotion) {
+    const Reuse *reuse = promotion->reuse;
+    const Region *region = promotion->region;
+    if (region->end) {
+        write_back(promotion, cursor_at_start(reuse->pass, region->end), region->end->loop != NULL);
+        return;
+    }
+    for (uint32_t i = 0; i < region->blocks.count; i++)
+        write_back_at_return(promotion, region->blocks.items[i]);
+    for (uint32_t i = 0; i < region->members.count; i++) {
+        uint32_t home = region->members.items[i]->stmt->block;
+        if (reuse->seen[home] != reuse->search &&
+            (!i || home != region->members.items[i - 1]->stmt->block))
+            write_back_at_return(promotion, &reuse->pass->cfg->blocks[home]);
+    }
+}
+
+void keep_in_register(Reuse *reuse, const Region *region) {
+    Pass *pass = reuse->pass;
+    Promotion promotion = begin_promotion(reuse, region, region->members.items[0]->stmt);
+    bool is_surely_dirty = false;
+    for (uint32_t i = 0; region->end && i < region->members.count; i++) {
+        const Stmt *member = region->members.items[i]->stmt;
+        is_surely_dirty |= is_opcode(member, OP_ST) && !member->guarded &&
+                           dominates(block_of(pass->cfg, member), region->end);
+    }
+    /* dce removes this one where nothing reads it. */
+    promotion.is_missing = fresh_register(pass, 1);
+    if (region->has_store) {
+        const Operand *address = lasting_address(pass, region);
+        promotion.saves_address = !address;
+        promotion.address = address ? *address : fresh_register(pass, 64);
+        promotion.is_dirty = is_surely_dirty ? (Operand){0} : fresh_register(pass, 1);
+    }
+    for (uint32_t i = 0; i < region->preloaded.count; i++)
+        preload(&promotion, region->preloaded.items[i]);
+    for (uint32_t i = 0; i < region->members.count; i++)
+        replace_member(&promotion, region->members.items[i]);
+    add_write_backs(&promotion);
+    Cursor entry = cursor_after(pass, pass->function->first);
+    set_flag(&entry, promotion.is_missing, true);
+    set_flag(&entry, promotion.is_dirty, false);
+}

@@ -1,0 +1,367 @@
+/* Finds where a register can stand for a location that a loop keeps accessing.
+ *
+ * A region runs from the location's accesses to a block that follows them all. Nothing else in it
+ * may touch the location or change its address. The widest is tried first, so that an unrolled loop
+ * and its remainder share one load and one store. */
+#include "opt/analysis/pressure.h"
+#include "opt/reuse/reuse.h"
+
+/* A location whose accesses were moved within or to a block, in this run. */
+typedef struct Claim {
+    const Event *location;
+    bool has_store;
+    const struct Claim *next;
+} Claim;
+
+typedef struct Finder {
+    Reuse *reuse;
+    Block **postdominators;
+    uint32_t *depth;      /* by block, in the postdominator tree; 0 until needed */
+    const Claim **claims; /* by block */
+    uint32_t *member_of;  /* by event: the latest search that it was a member in */
+    const char *why;      /* the latest attempt failed */
+    const Stmt *cause;
+} Finder;
+
+static const Block *home_of(const Reuse *reuse, const Event *event) {
+    return block_of(reuse->pass->cfg, event->stmt);
+}
+
+static bool refuse(Finder *finder, const char *why, const Stmt *cause) {
+    finder->why = why;
+    finder->cause = cause;
+    return false;
+}
+
+static bool out_of_budget(Finder *finder) {
+    return !spend(finder->reuse) &&
+           !refuse(finder, "the function has more accesses than the budget allows", NULL);
+}
+
+static const Loop *outermost_invariant(const Reuse *reuse, const Event *access) {
+    const Loop *loop = home_of(reuse, access)->loop;
+    if (!is_invariant(reuse, access, loop))
+        return NULL;
+    while (is_invariant(reuse, access, loop->parent))
+        loop = loop->parent;
+    return loop;
+}
+
+/* Into Region.blocks. */
+static void list_loop(Finder *finder, const Loop *loop, Region *region) {
+    Reuse *reuse = finder->reuse;
+    reuse->seen[loop->header->id] = ++reuse->search;
+    PUSH(reuse->pass->arena, region->blocks, loop->header);
+    for (uint32_t i = 0; i < region->blocks.count && spend(reuse); i++)
+        for (uint32_t s = 0; s < region->blocks.items[i]->succ_count; s++) {
+            Block *next = region->blocks.items[i]->succs[s];
+            if (loop_contains(loop, next) && reuse->seen[next->id] != reuse->search)
+                PUSH(reuse->pass->arena, region->blocks, next);
+            reuse->seen[next->id] = reuse->search;
+        }
+}
+
+/* Whether entering the loop is sure to run the load, so that making it sooner adds no access. */
+static bool is_sure_to_run(Finder *finder, const Event *load, const Loop *loop) {
+    const Block *home = home_of(finder->reuse, load);
+    if (load->is_store || load->stmt->guarded || !can_load_before(finder->reuse, load, loop))
+        return false;
+    Region body = {0};
+    list_loop(finder, loop, &body);
+    for (uint32_t i = 0; i < body.blocks.count; i++) {
+        const Block *block = body.blocks.items[i];
+        bool ends_trip = block->leaves;
+        for (uint32_t s = 0; s < block->succ_count; s++)
+            ends_trip |=
+                block->succs[s]->order <= block->order || !loop_contains(loop, block->succs[s]);
+        /* An inner loop before it might never end; one after it is dominated by it. */
+        if (ends_trip && !dominates(home, block))
+            return false;
+    }
+    return finder->reuse->work_left > 0;
+}
+
+static uint32_t postdominator_depth(Finder *finder, const Block *block) {
+    uint32_t unknown = 0;
+    const Block *at = block;
+    for (; at && !finder->depth[at->id]; at = finder->postdominators[at->id])
+        unknown++;
+    uint32_t depth = (at ? finder->depth[at->id] : 0) + unknown;
+    for (at = block; unknown; at = finder->postdominators[at->id], unknown--)
+        finder->depth[at->id] = depth--;
+    return block ? finder->depth[block->id] : 0;
+}
+
+static const Block *common_postdominator(Finder *finder, const Block *a, const Block *b) {
+    while (a != b && spend(finder->reuse)) {
+        if (postdominator_depth(finder, a) > postdominator_depth(finder, b))
+            a = finder->postdominators[a->id];
+        else
+            b = finder->postdominators[b->id];
+    }
+    return a == b ? a : NULL;
+}
+
+/* The end must run once for each pass through the members: in no loop of theirs, nor in a later
+ * one. */
+static bool can_end_at(Finder *finder, const Region *region, const Block *end) {
+    for (uint32_t i = 0; i < region->members.count && spend(finder->reuse); i++) {
+        const Event *member = region->members.items[i];
+        const Block *home = home_of(finder->reuse, member);
+        const Loop *left =
+            region->only_loop ? region->only_loop : outermost_invariant(finder->reuse, member);
+        if (end == home || (left && loop_contains(left, end)) ||
+            (end->loop && !loop_contains(end->loop, home)))
+            return false;
+    }
+    return true;
+}
+
+static const Block *find_end(Finder *finder, const Region *region) {
+    const Block *end = home_of(finder->reuse, region->members.items[0]);
+    for (uint32_t i = 1; i < region->members.count; i++)
+        end = common_postdominator(finder, end, home_of(finder->reuse, region->members.items[i]));
+    while (end && !can_end_at(finder, region, end))
+        end = finder->postdominators[end->id];
+    return end;
+}
+
+/* From the event at `first` to the end of the block. */
+static bool is_clear(Finder *finder, const Region *region, const Block *block, uint32_t first) {
+    Reuse *reuse = finder->reuse;
+    const Event *location = region->members.items[0];
+    for (uint32_t i = first; i < reuse->first[block->id + 1]; i++) {
+        const Event *event = &reuse->events.items[i];
+        if (out_of_budget(finder))
+            return false;
+        if (finder->member_of[i] != reuse->search &&
+            (may_write(reuse, event, location) ||
+             (region->has_store && may_read(reuse, event, location))))
+            return refuse(finder,
+                          event->is_barrier
+                              ? "the access cannot move across a barrier, call or ordered access"
+                              : "another access may touch the same bytes",
+                          event->stmt);
+    }
+    return !out_of_budget(finder);
+}
+
+static void queue_successors(Finder *finder, Region *region, const Block *block) {
+    Reuse *reuse = finder->reuse;
+    for (uint32_t s = 0; s < block->succ_count; s++) {
+        Block *next = block->succs[s];
+        if (next != region->end && reuse->seen[next->id] != reuse->search) {
+            reuse->seen[next->id] = reuse->search;
+            PUSH(reuse->pass->arena, region->blocks, next);
+        }
+    }
+}
+
+static bool explore(Finder *finder, Region *region) {
+    Reuse *reuse = finder->reuse;
+    const Value *leaf = address_leaf(reuse, region->members.items[0]);
+    reuse->search++;
+    for (uint32_t i = 0; i < region->members.count; i++)
+        finder->member_of[region->members.items[i] - reuse->events.items] = reuse->search;
+    for (uint32_t i = 0; i < region->members.count; i++) {
+        const Event *member = region->members.items[i];
+        if (i && member->stmt->block == region->members.items[i - 1]->stmt->block)
+            continue;
+        if (!is_clear(finder, region, home_of(reuse, member),
+                      (uint32_t)(member - reuse->events.items)))
+            return false;
+        queue_successors(finder, region, home_of(reuse, member));
+    }
+    for (uint32_t i = 0; i < region->blocks.count; i++) {
+        const Block *block = region->blocks.items[i];
+        if (leaf && leaf->block == block->id)
+            return refuse(finder, "the address changes before the value could be stored",
+                          leaf->def);
+        if (!is_clear(finder, region, block, reuse->first[block->id]))
+            return false;
+        queue_successors(finder, region, block);
+    }
+    return true;
+}
+
+/* The events of this run no longer show where a claimed location is accessed. */
+static bool claim_block(Finder *finder, const Region *region, const Block *block, bool taking) {
+    Reuse *reuse = finder->reuse;
+    const Event *location = region->members.items[0];
+    for (const Claim *claim = finder->claims[block->id]; claim && !taking; claim = claim->next)
+        if (!spend(reuse) || ((claim->has_store || region->has_store) &&
+                              (may_write(reuse, claim->location, location) ||
+                               may_read(reuse, claim->location, location))))
+            return false;
+    if (taking)
+        finder->claims[block->id] = arena_copy(
+            reuse->pass->arena, &(Claim){location, region->has_store, finder->claims[block->id]},
+            sizeof(Claim));
+    return true;
+}
+
+static bool claim(Finder *finder, const Region *region, bool taking) {
+    bool is_free = !region->end || claim_block(finder, region, region->end, taking);
+    for (uint32_t i = 0; is_free && i < region->blocks.count; i++)
+        is_free = claim_block(finder, region, region->blocks.items[i], taking);
+    for (uint32_t i = 0; is_free && i < region->members.count; i++)
+        is_free =
+            claim_block(finder, region, home_of(finder->reuse, region->members.items[i]), taking);
+    for (uint32_t i = 0; i < region->preloaded.count; i++) {
+        const Block *header = region->preloaded.items[i].loop->header;
+        for (uint32_t p = 0; is_free && p < header->pred_count; p++)
+            is_free = claim_block(finder, region, header->preds[p], taking);
+    }
+    return is_free;
+}
+
+static bool commit(Finder *finder, const Region *region, const char *what) {
+    Pass *pass = finder->reuse->pass;
+    const Event *first = region->members.items[0];
+    const Loop *reserved = NULL;
+    if (!claim(finder, region, false))
+        return refuse(finder, "", NULL);
+    for (uint32_t i = 0; i < region->members.count; i++) {
+        const Loop *loop = region->only_loop
+                               ? region->only_loop
+                               : outermost_invariant(finder->reuse, region->members.items[i]);
+        if (loop && loop != reserved && !reserve_registers_in(pass, loop, access_size(first->stmt)))
+            return refuse(finder, "holding the value would take too many registers", NULL);
+        reserved = loop ? loop : reserved;
+    }
+    return begin_rewrite(pass, first->stmt, what) && claim(finder, region, true);
+}
+
+/* A load that some member always precedes needs no help; else the outermost loop that is sure of
+ * it. */
+static void choose_preloads(Finder *finder, Region *region) {
+    Reuse *reuse = finder->reuse;
+    for (uint32_t i = 0; i < region->members.count; i++) {
+        const Event *member = region->members.items[i];
+        const Loop *chosen = NULL;
+        if (member->is_store || is_surely_held(reuse, region, member->stmt))
+            continue;
+        for (const Loop *loop = home_of(reuse, member)->loop;
+             is_invariant(reuse, member, loop) && is_sure_to_run(finder, member, loop);
+             loop = loop->parent) {
+            chosen = loop;
+            if (loop == region->only_loop)
+                break;
+        }
+        if (chosen)
+            PUSH(reuse->pass->arena, region->preloaded, (Preload){chosen, member});
+    }
+}
+
+static bool try_region(Finder *finder, EventList members, const Loop *only_loop) {
+    enum { MOST_MEMBERS = 256 };
+    Reuse *reuse = finder->reuse;
+    Region region = {members, .only_loop = only_loop};
+    bool stores_in_loop = false;
+    if (members.count > MOST_MEMBERS)
+        return refuse(finder, "the location has more accesses than the budget allows", NULL);
+    for (uint32_t i = 0; i < members.count; i++) {
+        region.has_store |= members.items[i]->is_store;
+        stores_in_loop |=
+            members.items[i]->is_store && outermost_invariant(reuse, members.items[i]);
+    }
+    choose_preloads(finder, &region);
+    if (!stores_in_loop && !region.preloaded.count)
+        return refuse(
+            finder, "the loop may end without making the load, so it cannot be made sooner", NULL);
+    if (!stores_in_loop && (region.has_store || members.count < 2))
+        return false;
+    region.end = find_end(finder, &region);
+    if (!explore(finder, &region) ||
+        !commit(finder, &region,
+                region.has_store ? "the location stays in a register, and is stored once"
+                                 : "the loops share one load"))
+        return false;
+    keep_in_register(reuse, &region);
+    return true;
+}
+
+/* Needs no end: the register is loaded on every way into the loop. */
+static bool try_hoist(Finder *finder, Event *load) {
+    Reuse *reuse = finder->reuse;
+    const Loop *loop = home_of(reuse, load)->loop;
+    Region region = {{&load, 1, 1}, .only_loop = loop};
+    if (!is_sure_to_run(finder, load, loop))
+        return refuse(
+            finder, "the loop may end without making the load, so it cannot be made sooner", NULL);
+    list_loop(finder, loop, &region);
+    for (uint32_t i = 0; i < region.blocks.count; i++)
+        if (!is_clear(finder, &region, region.blocks.items[i],
+                      reuse->first[region.blocks.items[i]->id]))
+            return false;
+    PUSH(reuse->pass->arena, region.preloaded, (Preload){loop, load});
+    if (!commit(finder, &region, "hoisted the load out of its loop"))
+        return false;
+    hoist_load(reuse, load, loop);
+    return true;
+}
+
+static EventList members_in(const Reuse *reuse, EventList accesses, const Loop *loop) {
+    EventList inside = {0};
+    for (uint32_t i = 0; i < accesses.count; i++)
+        if (loop ? loop_contains(loop, home_of(reuse, accesses.items[i]))
+                 : outermost_invariant(reuse, accesses.items[i]) != NULL)
+            PUSH(reuse->pass->arena, inside, accesses.items[i]);
+    return inside;
+}
+
+static bool try_loops_around(Finder *finder, EventList in_loops, Event *access) {
+    Reuse *reuse = finder->reuse;
+    const Loop *innermost = home_of(reuse, access)->loop;
+    const Loop *outermost = outermost_invariant(reuse, access);
+    if (!access->is_store)
+        return try_hoist(finder, access);
+    if ((reuse->work_left -= in_loops.count) < 0)
+        return refuse(finder, "the function has more accesses than the budget allows", NULL);
+    return try_region(finder, members_in(reuse, in_loops, outermost), outermost) ||
+           (innermost != outermost &&
+            try_region(finder, members_in(reuse, in_loops, innermost), innermost));
+}
+
+static void promote_location(Finder *finder, EventList accesses) {
+    Reuse *reuse = finder->reuse;
+    EventList in_loops = members_in(reuse, accesses, NULL);
+    if (!in_loops.count || try_region(finder, accesses, NULL) ||
+        (in_loops.count < accesses.count && try_region(finder, in_loops, NULL)))
+        return;
+    const Loop *done = NULL;
+    for (uint32_t i = 0; i < in_loops.count; i++) {
+        Event *access = in_loops.items[i];
+        if (access->stmt->kind == STMT_REMOVED ||
+            (done && loop_contains(done, home_of(reuse, access))))
+            continue;
+        finder->why = NULL;
+        if (!try_loops_around(finder, in_loops, access) && finder->why && *finder->why)
+            remark_missed(reuse->pass, access->stmt, finder->why, finder->cause);
+        done = access->is_store ? home_of(reuse, access)->loop : done;
+    }
+}
+
+static bool same_location(const Event *a, const Event *b) {
+    const Mnemonic *x = a->stmt->mnemonic;
+    const Mnemonic *y = b->stmt->mnemonic;
+    return a->address.sum == b->address.sum && a->address.constant == b->address.constant &&
+           x->vector == y->vector && x->type.bits == y->type.bits &&
+           !((x->modifiers ^ y->modifiers) & MOD_NC);
+}
+
+void promote_locations(Reuse *reuse) {
+    Pass *pass = reuse->pass;
+    if (!pass->cfg->loop_count || pass->cfg->irreducible)
+        return;
+    Finder finder = {reuse, cfg_postdominators(pass->arena, pass->cfg),
+                     NEW_ARRAY(pass->arena, uint32_t, pass->cfg->count),
+                     NEW_ARRAY(pass->arena, const Claim *, pass->cfg->count),
+                     NEW_ARRAY(pass->arena, uint32_t, reuse->events.count)};
+    for (uint32_t first = 0, end = 0; first < reuse->sorted.count; first = end) {
+        while (end < reuse->sorted.count &&
+               same_location(reuse->sorted.items[first], reuse->sorted.items[end]))
+            end++;
+        promote_location(&finder, (EventList){reuse->sorted.items + first, end - first});
+    }
+}
