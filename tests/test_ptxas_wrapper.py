@@ -115,6 +115,11 @@ def test_no_nc_where_ptxas_is_asked_otherwise(wrapper, tmp_path, options, flags)
     assert ".nc" in wrapper("-dlcm=ca", *ASSEMBLE, flags=flags, variables=spy).stdout
 
 
+def test_no_load_is_reused_under_dlcm(wrapper):
+    assert "reuse-loads" in wrapper(*ASSEMBLE, flags="--stats").stderr
+    assert "reuse-loads" not in wrapper("-dlcm=cv", *ASSEMBLE, flags="--stats").stderr
+
+
 @pytest.mark.parametrize(
     "make", [os.symlink, shutil.copy, lambda to, at: script(at, f'"{to}" "$@"')]
 )

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 const char keep_original_flag[] = "--max-rewrites=0";
+const char coherent_loads_flag[] = "--disable=promote-nc,reuse-loads";
 
 /* One run of ptxas. What it printed waits until it is known which run counts. */
 typedef struct Assembly {
@@ -183,7 +184,7 @@ static void fall_back(Job *job, Attempt *attempt) {
 int job_run(Job *job) {
     Settings *settings = job->settings;
     if (asks_for_coherent_loads(job->ptxas.options))
-        words_push(&job->choices, "--disable=promote-nc");
+        words_push(&job->choices, coherent_loads_flag);
 
     Attempt attempt = {0};
     try_choices(job, &attempt);

@@ -20,6 +20,9 @@ typedef struct Job {
 /* The choice that leaves a whole module as it was. */
 extern const char keep_original_flag[];
 
+/* Under -dlcm=cg or cv each load is meant to reach memory, so none is cached or left out. */
+extern const char coherent_loads_flag[];
+
 /* Returns a wait status, which is ptxas's own unless --strict or --fail-on objects. */
 int job_run(Job *job);
 

@@ -189,6 +189,6 @@ void launch_compiler(Settings *settings, Words command) {
     if (settings->environment_error)
         give_up(settings, command, settings->environment_error);
     if (plan->wants_coherent_loads)
-        settings_add(settings, "--disable=promote-nc");
+        settings_add(settings, coherent_loads_flag);
     leave(consumes_ptx ? run_with_stand_ins(&launch) : run_and_optimize_products(&launch));
 }
