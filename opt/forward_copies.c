@@ -11,6 +11,9 @@
         for (const Piece *(piece) = part_->pieces; (piece) < part_->pieces + part_->count;         \
              (piece)++)
 
+/* Bytes. Choosing a source first would cost more than the selects that ptxas makes of these. */
+enum { SELECTED_BY_PTXAS = 16 };
+
 static uint64_t parameter_objects(const Frames *frames) {
     uint64_t objects = 0;
     for (uint32_t i = 0; i < frames->objects.count; i++)
@@ -29,6 +32,8 @@ static const char *source_obstacle(const Copies *copies, const Plan *plan) {
     }
     if (plan->access->kind == FRAME_ARGUMENT)
         return argument_obstacle(copies, plan);
+    if (!plan->by_name && plan->parts->count > 1 && reach_of(plan->access) <= SELECTED_BY_PTXAS)
+        return "it is small enough for ptxas to choose among its words in registers";
     if (!plan->by_name && (plan->access->at.objects & parameter_objects(copies->frames)))
         return "a .func's parameter that is indexed at run time needs one copy on the stack";
     return NULL;

@@ -1,10 +1,11 @@
 /* infer-spaces: a generic access whose origins all lie in one space names that space.
  *
- * The address is converted at the access, so the arithmetic that made it stays as it was. */
+ * The address is converted at the access, so the arithmetic that made it stays as it was. A shared
+ * address is computed anew in 32 bits where that is simple, since ptxas would keep the 64. */
 #include "opt/analysis/origins.h"
 #include "opt/edit.h"
 
-enum { FARTHEST_OFFSET = 1 << 29, RECENT_BASES = 16 };
+enum { FARTHEST_OFFSET = 1 << 29, RECENT_BASES = 16, LONGEST_CHAIN = 16, LARGEST_ALIGNMENT = 4096 };
 
 /* The latest conversion, for the run of accesses that share a base. */
 typedef struct Converted {
@@ -64,6 +65,72 @@ static void convert_address(Pass *pass, Stmt *access, Space space, Converted *la
     set_operand(pass, access, address, bracketed(latest->result, offset - latest->included));
 }
 
+/* Which input of `def` is the generic shared address that it moves or aligns, or 0. */
+static uint32_t carried_address(Pass *pass, const Stmt *def) {
+    int64_t mask;
+    if (!def || def->guarded || def->operands->reg->type.bits != 64)
+        return 0;
+    if (is_integer_op(def, OP_ADD, 3, 0))
+        return is_plain_register(&def->operands[1]) &&
+                       space_of(pass, &def->operands[1]) == SPACE_SHARED
+                   ? 1
+                   : 2;
+    /* The window is aligned to far more than any mask that aligns a buffer. */
+    if (is_integer_op(def, OP_AND, 3, 0))
+        return constant_of(pass, &def->operands[2], 64, &mask) && mask < 0 &&
+               mask >= -LARGEST_ALIGNMENT;
+    return is_integer_op(def, OP_MOV, 2, 0);
+}
+
+static bool enters_shared_window(const Stmt *def) {
+    return def && !def->guarded && is_integer_op(def, OP_CVTA, 2, 0) &&
+           def->mnemonic->space == SPACE_SHARED && def->mnemonic->type.bits == 64;
+}
+
+static Operand narrowed(Cursor *cursor, Operand wide) {
+    if (wide.kind == OPERAND_INTEGER)
+        return integer_operand(sign_extend((uint64_t)wide.number, 32));
+    return COMPUTE(
+        cursor, 32,
+        mnemonic_of(cursor->pass, wide.kind == OPERAND_SYMBOL ? "mov.u32" : "cvt.u32.u64"),
+        bare(wide));
+}
+
+/* A register with the address within the shared space, written just before each step of the generic
+ * one. NULL unless those steps are a short chain from a cvta. `twins` is by value. */
+static Register *shared_twin(Pass *pass, ValueId id, Register **twins) {
+    Stmt *chain[LONGEST_CHAIN];
+    uint32_t length = 0;
+    while (!twins[id] && !enters_shared_window(definition_of(pass, id))) {
+        Stmt *def = definition_of(pass, id);
+        uint32_t input = carried_address(pass, def);
+        if (!input || length == LONGEST_CHAIN || !is_plain_register(&def->operands[input]))
+            return NULL;
+        chain[length++] = def;
+        id = def->operands[input].value;
+    }
+    if (!twins[id]) {
+        Cursor cursor = cursor_before(pass, definition_of(pass, id));
+        twins[id] = narrowed(&cursor, definition_of(pass, id)->operands[1]).reg;
+    }
+    while (length) {
+        Stmt *def = chain[--length];
+        Cursor cursor = cursor_before(pass, def);
+        Operand twin = register_operand(twins[id]);
+        if (!is_opcode(def, OP_MOV)) {
+            Operand other = narrowed(&cursor, def->operands[3 - carried_address(pass, def)]);
+            twin = COMPUTE(&cursor, 32,
+                           mnemonic_of(pass, is_opcode(def, OP_ADD) ? "add.s32" : "and.b32"), twin,
+                           other);
+        } else {
+            twin = COMPUTE(&cursor, 32, mnemonic_of(pass, "mov.b32"), twin);
+        }
+        id = def->operands->value;
+        twins[id] = twin.reg;
+    }
+    return twins[id];
+}
+
 static void explain(Pass *pass, const Stmt *access) {
     Provenance address = provenance_at(pass, origins_of(pass), address_of(access));
     const char *why = "the address may be in more than one space, or in one that is not known";
@@ -92,13 +159,20 @@ static void run(Pass *pass) {
             PUSH(pass->arena, findings, (struct Finding){stmt, space});
     }
     Converted recent[RECENT_BASES] = {0};
+    Register **twins = findings.count ? NEW_ARRAY(pass->arena, Register *, pass->ssa->count) : NULL;
     for (uint32_t i = 0; i < findings.count; i++) {
         Stmt *access = findings.items[i].access;
         Space space = findings.items[i].space;
         if (!begin_rewrite(pass, access, "the access names its space now"))
             return;
-        if (address_of(access)->kind == OPERAND_REGISTER)
-            convert_address(pass, access, space, &recent[address_of(access)->value % RECENT_BASES]);
+        Operand *address = address_of(access);
+        Register *twin = space == SPACE_SHARED && address->value
+                             ? shared_twin(pass, address->value, twins)
+                             : NULL;
+        if (twin)
+            set_operand(pass, access, address, bracketed(register_operand(twin), address->number));
+        else if (address->kind == OPERAND_REGISTER)
+            convert_address(pass, access, space, &recent[address->value % RECENT_BASES]);
         set_mnemonic(pass, access,
                      mnemonic_with(pass, access->mnemonic, NULL, space_name(space), "volatile"));
     }
