@@ -32,7 +32,7 @@ static const char *source_obstacle(const Copies *copies, const Plan *plan) {
     }
     if (plan->access->kind == FRAME_ARGUMENT)
         return argument_obstacle(copies, plan);
-    if (!plan->by_name && plan->parts->count > 1 && reach_of(plan->access) <= SELECTED_BY_PTXAS)
+    if (!plan->by_name && plan->parts->count > 1 && copies->frames->size <= SELECTED_BY_PTXAS)
         return "it is small enough for ptxas to choose among its words in registers";
     if (!plan->by_name && (plan->access->at.objects & parameter_objects(copies->frames)))
         return "a .func's parameter that is indexed at run time needs one copy on the stack";
@@ -105,15 +105,13 @@ static void explain_staying(const Copies *copies) {
             }
         }
     for (uint32_t i = 0; i < copies->frames->objects.count; i++) {
-        const Stmt *written = copies->frames->objects.items[i].written;
-        if (written && !(explained >> i & 1))
-            remark_missed(
-                copies->pass, written,
-                copies->copies.count
-                    ? "the frame stays: its address escapes"
-                    : "the frame stays: it holds no copy of a parameter or of .const data",
-                copies->frames->objects.items[i].escape ? copies->frames->objects.items[i].escape
-                                                        : written);
+        const FrameObject *object = &copies->frames->objects.items[i];
+        const Stmt *cause = object->escape ? object->escape : object->written;
+        if (cause && !(explained >> i & 1))
+            remark_missed(copies->pass, object->written,
+                          arena_format(copies->pass->arena, "the frame stays: %s",
+                                       why_no_copy(copies, cause)),
+                          cause);
     }
 }
 

@@ -5,14 +5,16 @@ const char *argument_obstacle(const Copies *copies, const Plan *plan) {
     const Pass *pass = copies->pass;
     const Reader *reader = plan->access->reader;
     const Content *content = content_of(copies, plan->parts->pieces->content);
-    if (plan->parts->count != 1 || !content->source)
-        return "the callee may read more than one copy, and it gets one address";
+    if (!content->source)
+        return "the callee may read bytes that are no copy";
     if (is_stack_parameter(pass, content->source))
         return "a .func's parameter has no address but on the stack";
     if (!opcode_available(pass->module,
                           content->source->space == SPACE_PARAM ? "cvta.param" : "cvta.const"))
         return "passing the source's address needs a newer .version or .target: 7.7 and sm_70 for "
                "cvta.param";
+    if (plan->parts->count != 1)
+        return "the callee may read beyond one copy, and it gets one address";
     bool aligned = content->source->align >= reader->align && content->delta % reader->align == 0;
     EACH_BIT (object, plan->access->at.objects)
         aligned &= copies->frames->objects.items[object].symbol->align >= reader->align;

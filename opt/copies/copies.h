@@ -62,6 +62,9 @@ bool plan_all_reads(Copies *copies);
 /* plans.c */
 Plan plan_read(Copies *copies, const FrameAccess *access, const ContentId *held);
 
+/* What a store or an escape did to the bytes; NULL stands for CONTENT_MIXED. */
+const char *why_no_copy(const Copies *copies, const Stmt *cause);
+
 /* offsets.c: an operand that holds, just before `at`, the offset that the register points to. */
 Operand offset_operand(Copies *copies, const Operand *pointer);
 

@@ -25,20 +25,21 @@ static Outcome block(Planner *planner, const char *why, const Stmt *cause) {
     return BLOCKED;
 }
 
-static Outcome block_at(Planner *planner, ContentId id) {
-    const Stmt *cause = content_of(planner->copies, id)->cause;
+const char *why_no_copy(const Copies *copies, const Stmt *cause) {
     if (!cause)
-        return block(planner, "the bytes are copied from different places on different paths",
-                     NULL);
+        return "the bytes are copied from different places on different paths";
+    const Function *callee = is_opcode(cause, OP_CALL) ? call_parts(cause).callee : NULL;
+    if (callee && callee->symbol->linkage == LINKAGE_WEAK &&
+        !(copies->pass->assumptions & ASSUME_ONE_DEFINITION))
+        return "the address goes to a .weak function, which the linker may replace; "
+               "--assume=one-definition promises that it will not";
     if (is_opcode(cause, OP_CALL))
-        return block(planner, "a call may write or keep the address", cause);
+        return "a call may write through the address, or keep it";
     for (uint32_t i = 0; is_opcode(cause, OP_ST) && i < data_of(cause).count; i++)
-        if (frame_pointer_at(planner->copies->frames, &data_of(cause).items[i]).objects)
-            return block(planner, "the address escapes", cause);
-    return block(planner,
-                 is_opcode(cause, OP_ST) ? "a store puts something other than a copy there"
-                                         : "the address escapes",
-                 cause);
+        if (frame_pointer_at(copies->frames, &data_of(cause).items[i]).objects)
+            return "the address escapes";
+    return is_opcode(cause, OP_ST) ? "a store puts something other than a copy there"
+                                   : "the address escapes";
 }
 
 /* The one source of the defined bytes among the `unit` at this position. */
@@ -48,8 +49,9 @@ static Outcome cell_content(Planner *planner, int64_t position, ContentId *found
         ContentId id = planner->held[position + byte];
         if (id == CONTENT_UNDEFINED || id == *found)
             continue;
-        if (!content_of(planner->copies, id)->source)
-            return block_at(planner, id);
+        const Content *content = content_of(planner->copies, id);
+        if (!content->source)
+            return block(planner, why_no_copy(planner->copies, content->cause), content->cause);
         if (*found != CONTENT_UNDEFINED)
             return TOO_WIDE;
         *found = id;
