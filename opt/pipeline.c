@@ -5,19 +5,11 @@ extern const PassInfo simplify_branches_pass, forward_params_pass, forward_copie
     promote_locals_pass, infer_spaces_pass, promote_nc_pass, fold_addresses_pass, reuse_loads_pass,
     invert_predicates_pass, select_bfe_pass, dce_pass;
 
-/* Branches come first, since a constant guard hides a copy loop's trip count. */
+/* The cheap passes come first, so that the costly analyses mostly run once, on settled code. */
 const PassInfo *const pass_table[PASS_COUNT] = {
-    &simplify_branches_pass,
-    &forward_params_pass,
-    &forward_copies_pass,
-    &promote_locals_pass,
-    &infer_spaces_pass,
-    &promote_nc_pass,
-    &fold_addresses_pass,
-    &reuse_loads_pass,
-    &invert_predicates_pass,
-    &select_bfe_pass,
-    &dce_pass,
+    &simplify_branches_pass, &invert_predicates_pass, &dce_pass,          &forward_params_pass,
+    &forward_copies_pass,    &promote_locals_pass,    &infer_spaces_pass, &promote_nc_pass,
+    &fold_addresses_pass,    &reuse_loads_pass,       &select_bfe_pass,
 };
 
 /* Real code settles in two to four rounds; the limits are for input made to need many. */

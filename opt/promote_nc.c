@@ -5,6 +5,9 @@
 #include "opt/analysis/origins.h"
 #include "opt/edit.h"
 
+static const char may_alias[] =
+    "a store may write the same memory; --restrict promises that parameters do not overlap";
+
 typedef struct Hazards {
     const Stmt *wait;
     const Stmt *writer[MOST_ORIGINS]; /* the first that may write each origin's memory */
@@ -34,6 +37,26 @@ static void find_hazards(Pass *pass, Hazards *hazards) {
         }
 }
 
+/* With no promise and no variable, a store to global memory may hit any load's bytes. That is the
+ * common case, and needs no origins. */
+static const Stmt *store_that_aliases_all(const Pass *pass) {
+    const Stmt *store = NULL;
+    if (pass->optimizer->settings->promises.rules.count ||
+        (pass->function->annotations & ANNOTATION_RESTRICT))
+        return NULL;
+    for (uint32_t i = 0; i < pass->cfg->reachable; i++)
+        EACH_IN_BLOCK (stmt, pass->cfg->order[i]) {
+            if (stmt->mnemonic->effects.order == ORDER_WAITS)
+                return NULL;
+            if (!store && is_opcode(stmt, OP_ST) && stmt->mnemonic->space == SPACE_GLOBAL)
+                store = stmt;
+            EACH_OPERAND (operand, stmt)
+                if (operand->kind == OPERAND_SYMBOL && operand->symbol->space == SPACE_GLOBAL)
+                    return NULL;
+        }
+    return store;
+}
+
 static const char *obstacle(Pass *pass, const Hazards *hazards, const Stmt *load,
                             const Stmt **cause) {
     const Origins *origins = origins_of(pass);
@@ -51,9 +74,7 @@ static const char *obstacle(Pass *pass, const Hazards *hazards, const Stmt *load
         if (origin->kind != ORIGIN_WORD && origin->kind != ORIGIN_VARIABLE)
             return "the address may come from somewhere other than a parameter or a variable";
         if ((*cause = hazards->writer[bit]))
-            return origin->is_restricted ? "the same buffer may be written"
-                                         : "a store may write the same memory; --restrict promises "
-                                           "that parameters do not overlap";
+            return origin->is_restricted ? "the same buffer may be written" : may_alias;
         if (origin->kind == ORIGIN_WORD && (*cause = origin->escape))
             return "the pointer escapes";
     }
@@ -84,6 +105,11 @@ static void run(Pass *pass) {
         remark_missed(pass, loads.items[0], "ld.global.nc needs .version 3.1 and sm_32", NULL);
         return;
     }
+    const Stmt *store = store_that_aliases_all(pass);
+    for (uint32_t i = 0; store && i < loads.count; i++)
+        remark_missed(pass, loads.items[i], may_alias, store);
+    if (store)
+        return;
     Hazards hazards = {0};
     find_hazards(pass, &hazards);
     for (uint32_t i = 0; i < loads.count; i++)

@@ -65,6 +65,7 @@ typedef struct Parser {
     jmp_buf failure;
     Token token; /* the latest */
     uint32_t previous_end;
+    int previous_kind;
 
     Function *function; /* whose body is open */
     Arena *arena;       /* the function's, or else the module's */
@@ -117,6 +118,9 @@ void add_file(Parser *parser, Token number, Token path);
 
 /* grammar.y */
 int ptx_parse(Parser *parser);
+
+/* shortcut.c */
+int next_token(Parser *parser, Token *token);
 
 /* foreign.c: why the bytes are no PTX at all, or NULL. */
 const char *explain_binary(const char *bytes, size_t size);

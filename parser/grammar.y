@@ -26,13 +26,10 @@
 #define BINARY(a, op, b) constant_binary(parser, op, a, b)
 
 _Static_assert((int)T_NAME == TOKEN_NAME && (int)T_SECTION == TOKEN_SECTION &&
-                   (int)T_OR == TOKEN_OR, "the tokens below follow TokenKind");
+                   (int)T_INSTRUCTION == TOKEN_INSTRUCTION, "the tokens below follow TokenKind");
 
 static int ptx_lex(PTX_STYPE *value, Parser *parser) {
-    parser->previous_end = parser->token.span.end;
-    int kind = lexer_next(&parser->lexer, &value->token);
-    parser->token.span = value->token.span;
-    return kind;
+    return next_token(parser, &value->token);
 }
 
 /* Bison calls this only when its stack is full. */
@@ -76,6 +73,7 @@ static void ptx_error(Parser *parser, const char *message) {
 %token NE 288 "!="
 %token AND 289 "&&"
 %token OR 290 "||"
+%token <token> INSTRUCTION 291 "an instruction"
 %token <token> ';' ':' '@' '{' '}' '_' ')' '[' ']'
 
 %type <token> count opcode modifier parameter_name
@@ -262,7 +260,10 @@ offset:
 
 /* Bodies */
 
-statements: %empty | statements statement
+statements:
+    %empty
+  | statements INSTRUCTION { end_instruction(parser, $2.span.begin, $2.span.end, $2.number); }
+  | statements statement
 
 statement:
     opcode operands ';' { end_instruction(parser, $1.span.begin, $3.span.end, false); }

@@ -5,6 +5,7 @@ core_sources += files(
   'functions.c',
   'parser.c',
   'scopes.c',
+  'shortcut.c',
   'statements.c',
 )
 core_sources += custom_target(

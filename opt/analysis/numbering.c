@@ -177,7 +177,18 @@ static bool looks_into(const Stmt *def) {
     return true;
 }
 
-static bool or_adds(Pass *pass, const Stmt *def) {
+/* Whether `or` with this constant only fills low bits that are zero in the number. */
+static bool or_adds(const Pass *pass, Number number, Number constant) {
+    const Node *sum = node_of(pass, number.sum);
+    uint64_t varying = (uint64_t)1 << 30;
+    for (uint32_t i = 0; i < sum->count; i++)
+        varying |= (uint64_t)sum->terms[i].scale;
+    return !constant.sum && (uint64_t)constant.constant < lowest_bit(varying) &&
+           !(number.constant & constant.constant);
+}
+
+/* The same for high bits, as in `tid | 1024`, which takes the costlier ranges. */
+static bool or_adds_above(Pass *pass, const Stmt *def) {
     unsigned bits = def->mnemonic->type.bits;
     return def->operands[2].kind == OPERAND_INTEGER &&
            intervals_disjoint(range_at(pass, &def->operands[1], def, bits),
@@ -226,7 +237,7 @@ static Number evaluate(Pass *pass, const Stmt *def) {
     case OP_CVTA:
         return window(pass, in[1], mnemonic);
     case OP_OR:
-        if (def->count == 3 && or_adds(pass, def))
+        if (def->count == 3 && (or_adds(pass, in[1], in[2]) || or_adds_above(pass, def)))
             return combine(pass, in[1], in[2], 1, bits);
         break;
     case OP_SHL:
