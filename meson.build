@@ -54,3 +54,5 @@ executable('ptxopt-ptxas', ptxopt_ptxas_main, dependencies: wrap_support_dep, in
 
 subdir('packaging')
 static_library('ptxopt', sealed_object, install: true)
+
+subdir('tests/unit')

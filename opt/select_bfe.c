@@ -8,11 +8,21 @@ typedef struct Field {
     bool is_signed;
 } Field;
 
+/* What an instruction of three operands shifts or masks. A mask may stand on either side. */
+static Operand *input_of(const Pass *pass, const Stmt *stmt) {
+    int64_t mask;
+    return &stmt->operands[1 + (is_opcode(stmt, OP_AND) &&
+                                constant_of(pass, &stmt->operands[1], 32, &mask))];
+}
+
 static bool constant_operand(const Pass *pass, const Stmt *stmt, Opcode opcode, int64_t *constant) {
     unsigned bits = stmt->mnemonic->type.bits;
-    if (!is_integer_op(stmt, opcode, 3, 0) || bits < 32 || !is_plain_register(&stmt->operands[1]) ||
-        !stmt->operands[1].value ||
-        !constant_of(pass, &stmt->operands[2], opcode == OP_AND ? bits : 32, constant))
+    if (!is_integer_op(stmt, opcode, 3, 0) || bits < 32)
+        return false;
+    const Operand *input = input_of(pass, stmt);
+    const Operand *other = &stmt->operands[input == &stmt->operands[1] ? 2 : 1];
+    if (!is_plain_register(input) || !input->value ||
+        !constant_of(pass, other, opcode == OP_AND ? bits : 32, constant))
         return false;
     return opcode == OP_AND || (*constant > 0 && *constant < bits);
 }
@@ -51,18 +61,19 @@ static void run(Pass *pass) {
         return;
     EACH_INSTR (outer, pass->function) {
         if ((!is_opcode(outer, OP_AND) && !is_opcode(outer, OP_SHR)) || outer->count != 3 ||
-            !is_plain_register(&outer->operands[1]))
+            !is_plain_register(outer->operands) || !is_plain_register(input_of(pass, outer)))
             continue;
-        Stmt *inner = definition_of(pass, outer->operands[1].value);
+        ValueId step = input_of(pass, outer)->value;
+        Stmt *inner = definition_of(pass, step);
         unsigned bits = outer->mnemonic->type.bits;
         Field field;
         if (!inner || inner->mnemonic->type.bits != bits || !find_field(pass, outer, inner, &field))
             continue;
-        if (value_of(pass, outer->operands[1].value)->use_count > 1) {
+        if (value_of(pass, step)->use_count > 1) {
             remark_missed(pass, outer, "the first step has other users, so it would stay", inner);
         } else if (begin_rewrite(pass, outer, "extracts the field with bfe")) {
             /* bfe is typed, and takes no float register as the bit operations do. */
-            Operand source = carry_operand(pass, inner, &inner->operands[1], outer);
+            Operand source = carry_operand(pass, inner, input_of(pass, inner), outer);
             Operand result = bare(outer->operands[0]);
             const Mnemonic *bfe = mnemonic_of(pass, "bfe.%c%u", field.is_signed ? 's' : 'u', bits);
             Cursor cursor = cursor_before(pass, outer);
