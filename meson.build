@@ -56,3 +56,4 @@ subdir('packaging')
 static_library('ptxopt', sealed_object, install: true)
 
 subdir('tests/unit')
+subdir('tests/fuzz')

@@ -38,6 +38,7 @@ static Chunk *obtain_chunk(Heap *heap, size_t size) {
     if (!chunk)
         heap_exhausted(heap);
     *chunk = (Chunk){.earlier = heap->all, .size = size};
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
     if (heap->all)
         heap->all->later = chunk;
     heap->all = chunk;
@@ -46,6 +47,7 @@ static Chunk *obtain_chunk(Heap *heap, size_t size) {
 
 static void return_chunk(Heap *heap, Chunk *chunk) {
     if (chunk->size == STANDARD_CHUNK) {
+        ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
         chunk->next = heap->spare;
         heap->spare = chunk;
         return;

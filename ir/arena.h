@@ -8,6 +8,21 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* AddressSanitizer sees only whole chunks, unless it is told which bytes have been handed out. */
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define ARENA_IS_SANITIZED
+#endif
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(ARENA_IS_SANITIZED)
+#include <sanitizer/asan_interface.h>
+enum { ARENA_GAP = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
+enum { ARENA_GAP = 0 };
+#endif
+
 typedef struct Chunk Chunk;
 
 /* Starts zeroed; call setjmp(on_exhaustion) before the first allocation. */
@@ -32,12 +47,15 @@ void arena_release(Arena *arena);
 
 /* Uninitialized memory, aligned to 8 bytes. */
 static inline void *arena_take(Arena *arena, size_t size) {
-    size = (size + 7) & ~(size_t)7;
-    if (size >= arena->left)
-        return arena_refill(arena, size);
+    size_t padded = (size + ARENA_GAP + 7) & ~(size_t)7;
     void *memory = arena->next;
-    arena->next += size;
-    arena->left -= size;
+    if (padded >= arena->left) {
+        memory = arena_refill(arena, padded);
+    } else {
+        arena->next += padded;
+        arena->left -= padded;
+    }
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }
 

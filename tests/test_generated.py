@@ -35,3 +35,6 @@ def test_a_wrong_rewrite_is_found_and_bisected(build):
     assert [failure.seed for failure in outcome.failures] == [3]
     assert outcome.counts["programs"] == 8
     assert fuzzer.first_bad_rewrite(outcome.failures[0]) == 2
+    reduced = fuzzer.reduced(outcome.failures[0])
+    assert b"], %sum;" in reduced
+    assert len(reduced) < len(outcome.failures[0].program) / 2

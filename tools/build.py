@@ -19,11 +19,12 @@ SANITIZER_ENVIRONMENT = {
 }
 
 
-def _built(folder: Path, options: list[str], targets: tuple[str, ...]) -> Path:
+def _built(folder: Path, options: list[str], targets: tuple[str, ...], cc: str = "") -> Path:
     install.debian(*PACKAGES, "libcriterion-dev")
     say(f"building in {folder}")
     if not (folder / "build.ninja").exists():
-        output_of(["meson", "setup", "--werror", *options, folder, ROOT])
+        compiler = ["env", f"CC={cc}"] if cc else []
+        output_of([*compiler, "meson", "setup", "--werror", *options, folder, ROOT])
     output_of(["ninja", "-C", folder, "-j", str(JOBS), *targets])
     return folder
 
@@ -37,6 +38,13 @@ def sanitized(*targets: str) -> Path:
     options = ["-Db_sanitize=address,undefined", "-Doptimization=1", "-Ddebug=true"]
     options += ["-Db_lto=false", "-Db_ndebug=false", "-Dc_args=-fno-sanitize-recover=all"]
     return _built(ROOT / "build-sanitize", options, targets)
+
+
+def for_libfuzzer(*targets: str) -> Path:
+    install.debian("clang-14", "libclang-rt-14-dev")
+    options = ["-Db_sanitize=address,undefined", "-Doptimization=1", "-Db_lundef=false"]
+    options += ["-Db_lto=false", "-Dc_args=-fsanitize=fuzzer-no-link -fno-sanitize-recover=all"]
+    return _built(ROOT / "build-libfuzzer", [*options, "--warnlevel=0"], targets, "clang-14")
 
 
 def release(*targets: str) -> Path:

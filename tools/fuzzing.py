@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
@@ -105,8 +106,9 @@ class Fuzzer:
                 raise ProgramError(f"{name} differs: {record['reason']} ({', '.join(lines)})")
         return comparison.verdicts()
 
-    def _try(self, seeds: Sequence[int], setting: Setting, assembles: bool) -> Outcome:
-        before = setting.module(seeds)
+    def _try(
+        self, before: bytes, seeds: Sequence[int], setting: Setting, assembles: bool
+    ) -> Outcome:
         if assembles:
             _assemble(before, setting, "generated program")
         after, messages = self.optimize.with_messages(before, "--verify-each", *setting.flags)
@@ -129,10 +131,11 @@ class Fuzzer:
     def run(self, seeds: Sequence[int], assembles: bool) -> Outcome:
         """Seeds of one batch. A module that fails is halved until single programs do."""
         setting = self.setting(seeds[0])
+        module = setting.module(seeds)
         try:
-            return self._try(seeds, setting, assembles)
+            return self._try(module, seeds, setting, assembles)
         except DevError as error:
-            failure = Failure(seeds[0], setting.flags, setting.module(seeds), str(error))
+            failure = Failure(seeds[0], setting.flags, module, str(error))
         if len(seeds) == 1:
             return Outcome(Counter(programs=1), failures=[failure])
         outcome = self.run(seeds[: len(seeds) // 2], assembles)
@@ -157,3 +160,27 @@ class Fuzzer:
 
         most = len(failure.program)
         return bisect_left(range(most), True, key=is_wrong) if is_wrong(most) else None
+
+    def reduced(self, failure: Failure) -> bytes:
+        """Drops lines while the program still assembles, and fails in the same way."""
+        setting = self.setting(failure.seed)
+
+        def kind_of(reason: str) -> str:
+            return re.sub(r"0x\w+|\d+|\(.*", "", reason)[:40]
+
+        def still_fails(program: bytes) -> bool:
+            try:
+                self._try(program, [], setting, assembles=failure.reason.startswith("ptxas"))
+            except DevError as error:
+                with suppress(DevError):
+                    if kind_of(str(error)) == kind_of(failure.reason):
+                        _assemble(program, setting, "generated program")
+                        return True
+            return False
+
+        lines = failure.program.splitlines(keepends=True)
+        for size in (32, 16, 8, 4, 2, 1, 1):
+            for start in reversed(range(0, len(lines), size)):
+                candidate = lines[:start] + lines[start + size :]
+                lines = candidate if still_fails(b"".join(candidate)) else lines
+        return b"".join(lines)

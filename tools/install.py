@@ -27,6 +27,7 @@ DEBIAN = {
     "git": "git",
     "groff-base": "groff",
     "libc6-dev": "/usr/include/stdio.h",
+    "libclang-rt-14-dev": "/usr/lib/llvm-14/lib/clang/14.0.6/lib/linux",
     "libclc-22": "/usr/lib/clc/nvptx64--nvidiacl.bc",
     "libcriterion-dev": "/usr/include/criterion/criterion.h",
     "libeigen3-dev": "/usr/include/eigen3/Eigen/Core",

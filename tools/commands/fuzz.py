@@ -28,14 +28,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"assemble one module of {BATCH} programs in N, before and after (100); 0 for none",
     )
     parser.add_argument("--failures", type=int, default=5, help="stop after this many (5)")
+    parser.add_argument("--reduce", action="store_true", help="also shrink a program that fails")
     build.add_sanitize_option(parser)
 
 
-def _keep(fuzzer: Fuzzer, failure: Failure) -> None:
+def _keep(fuzzer: Fuzzer, failure: Failure, reduces: bool) -> None:
     folder = CACHE / "fuzz" / str(failure.seed)
     cache.write(folder / "program.ptx", failure.program)
     print(f"seed {failure.seed}: {failure.reason.rstrip()}")
     print(f"  ptxopt {' '.join([*failure.flags, str(folder / 'program.ptx')])}")
+    if reduces:
+        cache.write(folder / "reduced.ptx", fuzzer.reduced(failure))
+        print("  reduced.ptx, beside it, fails in the same way")
     limit = fuzzer.first_bad_rewrite(failure)
     if limit:
         print(f"  --max-rewrites={limit} is the first that is wrong; see good.ptx and bad.ptx")
@@ -78,7 +82,7 @@ def run(args: argparse.Namespace) -> int:
         last_word = time.monotonic()
         for outcome in in_parallel(work, enumerate(batches(args.seed, args.count))):
             for failure in outcome.failures[: max(args.failures - len(total.failures), 0)]:
-                _keep(fuzzer, failure)
+                _keep(fuzzer, failure, args.reduce)
             total.add(outcome)
             if time.monotonic() - last_word > 60:
                 last_word = time.monotonic()

@@ -33,6 +33,8 @@ class Pointer:
     defined: bool = True
     """Whether all its bytes have been written."""
     offset: int = 0
+    object_align: int = 1
+    """Of the frame that it lies in: so many of its low bits do not depend on where that is."""
 
     def at(self, offset: int = 0) -> str:
         total = self.offset + offset
@@ -58,6 +60,8 @@ class Callee:
     struct_size: int
     struct_align: int
     result_is_defined: bool
+    style: str
+    """Where the pointer goes: in a `slot` of its own, in the `struct`, or in a `register`."""
 
 
 @dataclass
@@ -98,6 +102,8 @@ class Body:
         self.depth = 0
         self.results: Pointer | None = None
         self.sum_is_defined = True
+        self.sum_store = ""
+        """The statement that hands the sum over, before a return."""
 
     @property
     def is_kernel(self) -> bool:
@@ -188,6 +194,7 @@ class Body:
                 self.emit(f"mad.lo.u32 {SUM}, {SUM}, 31, {word}")
 
     def text(self, header: str) -> str:
-        registers = [f".reg .{TYPES[kind]} %{kind}<{self.counts[kind] + 1}>" for kind in TYPES]
+        types = TYPES | self.pick(({}, {}, {"f": "b32", "fd": "b64"}))
+        registers = [f".reg .{types[kind]} %{kind}<{self.counts[kind] + 1}>" for kind in TYPES]
         declarations = (f"\t{line};" for line in [*self.declarations, *registers])
         return "\n".join([header, "{", f"\t.reg .b32 {SUM};", *declarations, *self.lines, "}\n"])

@@ -75,7 +75,10 @@ def switch(body: Body) -> None:
 
 def leave(body: Body) -> None:
     """A `break`, a `continue` or an early return."""
-    if body.exits and body.depth:
+    if body.chance(0.3):
+        body.emit(body.sum_store)
+        body.emit(f"@{body.condition()} {body.pick(('ret', 'ret', 'exit'))}")
+    elif body.exits and body.depth:
         body.emit(f"@{body.condition()} bra {body.pick(body.exits)}")
 
 
@@ -136,9 +139,37 @@ def short_loop(body: Body) -> Iterator[str]:
     body.place(end)
 
 
+@contextmanager
+def stepping_loop(body: Body) -> Iterator[str]:
+    """Any start, step and test that end soon. Yields the counter, which may be negative."""
+    head, trips = body.label(), 1 + body.below(4)
+    start = body.pick((0, 1, 2, -2, 5, 0x7FFFFFF0))
+    step = body.pick((1, 1, 2, 3, -1, -2))
+    end = start + trips * step
+    counter = body.compute("r", "mov.u32", start)
+    body.fixed.add(counter)
+    test, limit = body.pick((("ne", end), ("lt", end), ("le", end - 1)))
+    if step < 0:
+        test, limit = body.pick((("ne", end), ("gt", end), ("ge", end + 1)))
+    bound = str(limit)
+    if test != "ne" and body.chance(0.5):
+        bound = body.compute("r", "add.s32", values.bounded(body, 3), limit)
+    sign = body.pick("su") if min(start, end) >= 0 else "s"
+    body.place(head)
+    yield counter
+    body.emit(f"add.s32 {counter}, {counter}, {step}")
+    body.emit(f"@{body.compute('p', f'setp.{test}.{sign}32', counter, bound)} bra {head}")
+
+
 def loop(body: Body) -> None:
-    with short_loop(body):
+    if body.chance(0.7):
+        with short_loop(body):
+            body.statements(3)
+        return
+    with stepping_loop(body) as counter, body.region():
+        body.values["r"].append(counter)
         body.statements(3)
+    body.values["r"].append(counter)
 
 
 def two_entry_loop(body: Body) -> None:
@@ -166,7 +197,7 @@ def _hide_name(body: Body) -> None:
     hidden = body.pick(names)
     others = [pointer for pointer in body.pointers if pointer.base != hidden]
     sources = [pointer for pointer in body.sources if pointer.base != hidden]
-    if others and sources and not hidden.startswith("%SP"):
+    if others and sources and hidden != "%SP" and hidden != "%SPL":
         body.pointers, body.sources = others, sources
         body.emit(f".reg .b64 {hidden}")
         body.emit(f"mov.b64 {hidden}, 0")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tools.generator import control, memory, pointers, values
-from tools.generator.body import Body, Pointer
+from tools.generator.body import ENDLESS, Body, Pointer
 
 
 def _move(body: Body, target: Pointer, source: Pointer, size: int) -> None:
@@ -116,7 +116,9 @@ def fill(body: Body, target: Pointer, size: int) -> None:
 
 def _object_pointer(body: Body, offset: int, size: int, align: int) -> Pointer:
     base, space = body.pick((("%SPL", "local"), ("%SPL", "local"), ("%SP", "")))
-    whole = Pointer(base, space, "local", offset + size, align, writable=body.chance(0.2))
+    whole = Pointer(
+        base, space, "local", offset + size, align, body.chance(0.2), object_align=align
+    )
     pointer = whole.plus(offset)
     if body.chance(0.2) and not body.program.keeps_to_objects:
         return pointer
@@ -179,6 +181,27 @@ def reuse_slot(body: Body) -> None:
         pointer = body.pick(choices)
         fill(body, pointer, min(pointer.room, body.pick((8, 64, 64))))
         memory.load(body, pointers.indexed(body, pointer))
+
+
+def pointer_table(body: Body) -> None:
+    """The kernel's struct of pointers is copied to the stack, and a pointer is read back."""
+    views = f"{body.program.name}_views"
+    if not body.is_kernel:
+        return
+    table = Pointer(body.fresh("slot")[1:], "local", "local", 24, 8, writable=False)
+    body.declarations.append(f".local .align 8 .b8 {table.base}[24]")
+    for offset in (0, 8):
+        source = Pointer(views, "param", "param", 24, 8, writable=False).plus(offset)
+        if body.chance(0.5):
+            _repack(body, table.plus(offset), source)
+        else:
+            word = body.compute("rd", "ld.param.u64", source.at())
+            body.emit(f"st.local.u64 {table.at(offset)}, {word}")
+    start = pointers.in_register(body, table).base
+    entry = pointers.scaled_sum(body, start, values.bounded(body, 2), 8, "u")
+    register = body.compute("rd", "ld.local.u64", f"[{entry}]")
+    body.pointers.append(Pointer(register, "", "global", ENDLESS, 16, body.chance(0.5)))
+    memory.access(body)
 
 
 def compare_addresses(body: Body) -> None:

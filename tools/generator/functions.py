@@ -31,6 +31,9 @@ def _main_part(body: Body, most: int, frame_chance: float) -> None:
     body.exits.append(end)
     body.statements(most)
     body.place(end)
+    body.emit(body.sum_store)
+    if body.chance(0.8):
+        body.emit("ret")
 
 
 def _define(caller: Body, takes: Pointer) -> Callee:
@@ -38,12 +41,19 @@ def _define(caller: Body, takes: Pointer) -> Callee:
     program.functions_begun += 1
     name = f"{program.name}_f{program.functions_begun}"
     body = Body(program, caller.call_depth + 1)
-    size, align = body.pick((8, 16, 32)), body.pick((4, 8, 16))
+    style = body.pick(("slot", "slot", "slot", "struct", "register"))
+    size, align = body.pick((8, 16, 32)), body.pick((8, 16) if style == "struct" else (4, 8, 16))
     word = body.compute("r", "ld.param.u32", f"[{name}_word]")
     _seed_values(body, word, body.compute("f", "mov.b32", word))
+    body.sum_store = f"st.param.b32 [{name}_result], {SUM}"
     body.sources = [Pointer(f"{name}_struct", "param", "param", size, align, writable=False)]
     body.sources += [variable for variable in program.variables if variable.space == "const"]
-    body.pointers = [takes.held_in(body.compute("rd", "ld.param.u64", f"[{name}_pointer]"))]
+    if style == "register":
+        received = body.compute("rd", "mov.u64", f"{name}_pointer")
+    else:
+        place = f"[{name}_pointer]" if style == "slot" else f"[{name}_struct+{size}]"
+        received = body.compute("rd", "ld.param.u64", place)
+    body.pointers = [takes.held_in(received)]
     if body.chance(0.4):
         body.pointers.insert(0, pointers.derived(body, pointers.in_register(body, body.sources[0])))
         memory.access_through(body, body.pointers[0])
@@ -51,19 +61,23 @@ def _define(caller: Body, takes: Pointer) -> Callee:
         body.pointers.insert(0, body.pick(program.variables))
     memory.access(body)
     _main_part(body, 2, 0.3)
-    body.emit(f"st.param.b32 [{name}_result], {SUM}")
-    body.emit("ret")
     linkage = body.pick(("", "", ".visible ", ".weak " if body.chance(0.3) else ""))
-    parameters = f".param .b64 {name}_pointer, .param .b32 {name}_word, "
-    parameters += f".param .align {align} .b8 {name}_struct[{size}]"
+    parameters = f"{'.reg' if style == 'register' else '.param'} .b64 {name}_pointer, "
+    parameters += f".param .b32 {name}_word, .param .align {align} .b8 {name}_struct[{size + 8}]"
     header = f"{linkage}.func (.param .b32 {name}_result) {name}({parameters})"
     program.definitions.append(body.text(header))
-    program.callees.append(Callee(name, takes, size, align, body.sum_is_defined))
+    program.callees.append(Callee(name, takes, size, align, body.sum_is_defined, style))
     return program.callees[-1]
 
 
-def _fits(pointer: Pointer, needs: Pointer) -> bool:
-    return pointers.either(needs, pointer) == needs
+def _callee_for(body: Body, pointer: Pointer) -> Callee:
+    callees = body.program.callees
+    fitting = [c for c in callees if pointers.either(c.takes, pointer) == c.takes]
+    if fitting and body.chance(0.7):
+        return body.pick(fitting)
+    home = pointer.home if pointer.home != "param" and body.chance(0.6) else ""
+    room = min(pointer.room, body.pick((8, 16, ENDLESS)))
+    return _define(body, replace(pointer, home=home, room=room))
 
 
 def call(body: Body) -> None:
@@ -72,26 +86,22 @@ def call(body: Body) -> None:
     pointer = pointers.generic(body, pointers.derived(body, body.recent(body.pointers)))
     if not pointer:
         return
-    fitting = [callee for callee in body.program.callees if _fits(pointer, callee.takes)]
-    if fitting and body.chance(0.7):
-        callee = body.pick(fitting)
-    else:
-        home = pointer.home if pointer.home != "param" and body.chance(0.6) else ""
-        room = min(pointer.room, body.pick((8, 16, ENDLESS)))
-        callee = _define(body, replace(pointer, home=home, room=room))
-    words = [body.value("r") for _ in range(callee.struct_size // 4)]
-    words[0] = body.compute("r", "add.s32", words[0], 77)
-    result = body.fresh("r")
+    callee, result = _callee_for(body, pointer), body.fresh("r")
     body.lines.append("\t{")
     body.emit(".param .b64 param0")
-    body.emit(f"st.param.b64 [param0], {pointer.base}")
+    body.emit(f"st.param.b64 [param0], {pointer.base if callee.style == 'slot' else 0}")
     body.emit(".param .b32 param1")
     body.emit(f"st.param.b32 [param1], {body.value('r')}")
-    body.emit(f".param .align {callee.struct_align} .b8 param2[{callee.struct_size}]")
-    for i, word in enumerate(words):
-        body.emit(f"st.param.b32 [param2+{4 * i}], {word if i % 2 == 0 else 1000 + i}")
+    body.emit(f".param .align {callee.struct_align} .b8 param2[{callee.struct_size + 8}]")
+    for offset in range(0, callee.struct_size, 4):
+        body.emit(f"st.param.b32 [param2+{offset}], {offset if offset % 8 else body.value('r')}")
+    if callee.style == "struct":
+        body.emit(f"st.param.b64 [param2+{callee.struct_size}], {pointer.base}")
+    if pointer.writable and body.chance(0.2):
+        memory.store(body, pointer)
     body.emit(".param .b32 retval0")
-    body.emit(f"call (retval0), {callee.name}, (param0, param1, param2)")
+    first = pointer.base if callee.style == "register" else "param0"
+    body.emit(f"call (retval0), {callee.name}, ({first}, param1, param2)")
     body.emit(f"ld.param.b32 {result}, [retval0]")
     body.lines.append("\t}")
     body.observe("r", result, callee.result_is_defined)
@@ -104,6 +114,8 @@ THEMES: tuple[tuple[Step, ...], ...] = (
     (values.bit_field, values.arithmetic, values.conversion, values.carry_chain, control.loop),
     (memory.access, memory.access, pointers.derive, memory.walk, call, memory.synchronize),
     (memory.repeated_access, memory.repeated_access, memory.updating_loop, control.branch),
+    (memory.repeated_access, call, frames.pointer_table, memory.copy_asynchronously),
+    (memory.updating_loop, memory.updating_loop, control.scope, control.tangle, values.across_warp),
     (memory.updating_loop, memory.access, control.loop, control.leave),
     (memory.stencil, memory.stencil, values.arithmetic, control.loop),
     (frames.read, frames.read, frames.read_checked, frames.reuse_slot, memory.walk),
@@ -153,6 +165,7 @@ def _kernel(program: Program) -> str:
         "rd", "cvta.to.global.u64", body.compute("rd", "ld.param.u64", f"[{name}_out]")
     )
     row = body.compute("rd", "mad.wide.u32", body.compute("r", "mov.u32", "%tid.x"), 4096, out)
+    body.sum_store = f"st.global.u32 [{row}], {SUM}"
     body.results = Pointer(row, "global", "global", ENDLESS, 4, writable=True)
     body.pointers = [pointer for pointer in (const, variable) if body.chance(0.2)]
     if body.chance(0.2):
@@ -163,8 +176,6 @@ def _kernel(program: Program) -> str:
     for address in (f"[{name}_buffer]", f"[{name}_views]", f"[{name}_views+8]"):
         body.pointers.append(_buffer(body, address, body.chance(0.5)))
     _main_part(body, 6, 0.9)
-    body.emit(f"st.global.u32 [{row}], {SUM}")
-    body.emit("ret")
     parameters = [f".u64 {name}_out", f".u64 {name}_buffer", f".align 8 .b8 {name}_views[24]"]
     parameters += [f".u32 {name}_word", f".f32 {name}_real"]
     parameters += [f".align {align} .b8 {struct}[{size}]" for struct, size, align in structs]

@@ -41,15 +41,26 @@ def load(body: Body, pointer: Pointer) -> None:
     size, offset = _place(body, pointer)
     modifiers, kind, count = shape(body, size)
     ordering = _ordering(body, pointer, ".volatile", ".relaxed.gpu", ".acquire.gpu", ".weak")
+    space = pointer.suffix
+    if pointer.space == "global" and not ordering and body.chance(0.05):
+        space += body.pick((".cg", ".cs", ".cv"))
+    elif pointer.space == pointer.home == "global" and body.chance(0.03):
+        ordering, space = "", space + (".nc" if not pointer.writable else "")
+    elif pointer.space in ("global", "shared", "local") and pointer.base[0] != "%":
+        # A generic access may name a variable.
+        space = body.pick((space, ""))
     results = [body.fresh(kind) for _ in range(count)]
     guard = body.guard(0.1)
     for result in results if guard else ():
         body.emit(f"mov.b{BITS[kind]} {result}, {body.value(kind)}")
-    mnemonic = f"ld{ordering}{pointer.suffix}.{modifiers}"
+    mnemonic = f"ld{ordering}{space}.{modifiers}"
     if count == 1 and pointer.defined and not guard:
         results = [body.assign(kind, mnemonic, pointer.at(offset))]
     else:
-        body.emit(f"{guard}{mnemonic} {grouped(results)}, {pointer.at(offset)}")
+        written = grouped(results)
+        if count > 1 and body.chance(0.1):
+            written = written.replace(f"{results.pop(0)},", "_,")
+        body.emit(f"{guard}{mnemonic} {written}, {pointer.at(offset)}")
     for result in results:
         if body.chance(0.9):
             body.observe(kind, result, pointer.defined)
@@ -60,8 +71,8 @@ def store(body: Body, pointer: Pointer) -> None:
     modifiers, kind, count = shape(body, size)
     ordering = _ordering(body, pointer, ".volatile", ".relaxed.gpu", ".release.gpu")
     data = [body.value(kind) for _ in range(count)]
-    if kind == "r" and body.chance(0.4):
-        data[0] = str(body.pick((0, 1, 200, -1))) if count == 1 and body.chance(0.5) else data[0]
+    if kind in ("r", "f") and count == 1 and body.chance(0.3):
+        data[0] = values.operand(body, kind)
     mnemonic = f"st{ordering}{pointer.suffix}.{modifiers}"
     body.emit(f"{body.guard(0.15)}{mnemonic} {pointer.at(offset)}, {grouped(data)}")
 
@@ -155,7 +166,9 @@ def walk(body: Body) -> None:
 def _index(body: Body) -> str:
     """Some cannot wrap, and some lie just where a small constant makes them."""
     source = body.value("r")
-    match body.below(7):
+    match body.below(11):
+        case 7 | 8 | 9 | 10:
+            return values.near_zero(body, 1 + body.below(2))
         case 0:
             return body.compute("r", "mov.u32", body.pick(("%tid.x", "%ctaid.x", "%laneid")))
         case 1:
@@ -170,13 +183,13 @@ def _index(body: Body) -> str:
     return source
 
 
-def stencil(body: Body) -> None:
+def _neighbours(body: Body, index: str) -> None:
     """Accesses at 32-bit indices that differ by constants, perhaps behind a bounds check."""
     endless = [pointer for pointer in body.pointers if pointer.room > ENDLESS // 2]
     if not endless:
         return
     pointer = pointers.in_register(body, body.pick(endless))
-    index, sign, step, end = _index(body), body.pick("su"), body.pick((1, 4, 4, 8)), body.label()
+    sign, step, end = body.pick("suu"), body.pick((1, 4, 4, 8)), body.label()
     for _ in range(body.pick((0, 0, 1, 2))):
         test = f"setp.{body.pick(values.ORDERED)}.{body.pick('su')}32"
         outside = body.compute("p", test, index, values.operand(body, "r"))
@@ -195,6 +208,28 @@ def stencil(body: Body) -> None:
             access_through(body, element)
             index = near if body.chance(0.2) else index
     body.place(end)
+
+
+def stencil(body: Body) -> None:
+    if body.chance(0.8):
+        _neighbours(body, _index(body))
+        return
+    with control.stepping_loop(body) as counter:
+        _neighbours(body, counter)
+
+
+def copy_asynchronously(body: Body) -> None:
+    """A read of global memory by something other than a load."""
+    source = body.recent(body.pointers)
+    if not body.is_kernel or source.space != "global" or source.align < 4:
+        return
+    slot = Pointer(body.fresh("slot")[1:], "shared", "shared", 4, 4, writable=False)
+    body.declarations.append(f".shared .align 4 .b8 {slot.base}[4]")
+    access_through(body, replace(source, room=4))
+    body.emit(f"cp.async.ca.shared.global {slot.at()}, {source.at()}, 4")
+    body.emit("cp.async.wait_all")
+    access_through(body, replace(source, room=4))
+    load(body, slot)
 
 
 def synchronize(body: Body) -> None:

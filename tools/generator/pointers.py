@@ -49,7 +49,7 @@ def _displaced(body: Body, pointer: Pointer) -> Pointer:
         register = body.compute("rd", "or.b64", in_register(body, pointer).base, offset)
         return pointer.plus(offset).held_in(register)
     moved = in_register(body, pointer.plus(offset))
-    if body.chance(0.25) and pointer.home != "local":
+    if body.chance(0.25) and (pointer.home == "global" or pointer.space):
         # The register points past the bytes, and accesses reach back.
         return replace(moved, base=body.compute("rd", "add.s64", moved.base, 64), offset=-64)
     return moved
@@ -92,6 +92,7 @@ def either(first: Pointer, second: Pointer) -> Pointer:
         align=min(first.align, second.align),
         writable=first.writable and second.writable,
         defined=first.defined and second.defined,
+        object_align=min(first.object_align, second.object_align),
     )
 
 
@@ -120,10 +121,19 @@ def _aligned_up(body: Body, pointer: Pointer) -> Pointer:
     align = body.pick((4, 8, 16))
     lost = max(align - pointer.align, 0)
     # Where a frame lies decides which bytes a mask wider than its alignment reaches.
-    if pointer.room - lost < SMALLEST_ROOM or (lost and pointer.home not in ("global", "shared")):
+    is_steady = pointer.home in ("global", "shared") or align <= pointer.object_align
+    if pointer.room - lost < SMALLEST_ROOM or (lost and not is_steady):
         return pointer
-    raised = body.compute("rd", "add.s64", in_register(body, pointer).base, align - 1)
-    register = body.compute("rd", "and.b64", raised, -align)
+    base = in_register(body, pointer).base
+    if body.chance(0.6):
+        raised = body.compute("rd", "add.s64", base, align - 1)
+        register = body.compute("rd", "and.b64", raised, -align)
+    elif body.chance(0.5):
+        filled = body.compute("rd", "or.b64", body.compute("rd", "add.s64", base, -1), align - 1)
+        register = body.compute("rd", "add.s64", filled, 1)
+    else:
+        padding = body.compute("rd", "and.b64", body.compute("rd", "neg.s64", base), align - 1)
+        register = body.compute("rd", "add.s64", base, padding)
     return replace(pointer.held_in(register), room=pointer.room - lost, align=align)
 
 
@@ -131,7 +141,7 @@ def _by_difference(body: Body, pointer: Pointer) -> Pointer:
     """other + (pointer - other), which seems to be made from the other."""
     pointer = in_register(body, pointer)
     kin = [p for p in body.pointers if (p.space, p.home) == (pointer.space, pointer.home)]
-    if not kin or pointer.home not in ("global", "shared"):
+    if not kin or not pointer.home or (pointer.home == "local" and body.program.keeps_to_objects):
         return pointer
     other = in_register(body, body.pick(kin)).base
     difference, total = body.pick((("sub.s64", "add.s64"),) * 3 + (("xor.b64", "xor.b64"),))
@@ -171,7 +181,7 @@ def _loaded(body: Body, pointer: Pointer) -> Pointer:
 
 
 COMMON = (_converted, _converted, _displaced, _displaced, indexed, indexed, indexed, _merged)
-RARE = (_merged, _aligned_up, _by_difference, _through_halves, _spilled, _loaded)
+RARE = (_merged, _aligned_up, _aligned_up, _by_difference, _through_halves, _spilled, _loaded)
 
 
 def derived(body: Body, pointer: Pointer) -> Pointer:

@@ -31,7 +31,8 @@ def arithmetic(body: Body) -> None:
         [f"{name}.{signed}" for name in ("add", "add", "sub", "mul.lo", "min", "max")]
         + [f"{name}.b{BITS[kind]}" for name in ("and", "or", "xor")]
     )
-    result = body.assign(kind, mnemonic, body.value(kind), operand(body, kind))
+    left = body.value(kind) + ("+4" if kind != "h" and body.chance(0.05) else "")
+    result = body.assign(kind, mnemonic, left, operand(body, kind))
     if body.chance(0.5):
         body.observe(kind, result)
 
@@ -116,6 +117,33 @@ def bounded(body: Body, limit: int) -> str:
     return body.compute("r", "and.b32", source, power - 1)
 
 
+def near_zero(body: Body, depth: int = 2) -> str:
+    """A number of either sign whose exact range decides whether a sum wraps."""
+    if not depth:
+        return body.compute("r", "add.s32", bounded(body, 2 + body.below(7)), body.below(6) - 2)
+    left, sign = near_zero(body, depth - 1), body.pick("su")
+    right = near_zero(body, 0) if body.chance(0.4) else str(body.below(9) - 3)
+    match body.below(7):
+        case 0:
+            mnemonic = body.pick((f"shr.{sign}32", "shl.b32"))
+            return body.compute("r", mnemonic, left, body.pick((1, 2, 30, 31, 32)))
+        case 1:
+            return body.compute("r", body.pick(("div.s32", "div.u32", "rem.u32")), left, 3)
+        case 2:
+            return body.compute("r", f"cvt.{sign}32.{body.pick('su')}{body.pick((8, 16))}", left)
+        case 3:
+            return body.compute("r", "selp.b32", left, right, body.value("p"))
+        case 4:
+            return body.compute("r", body.pick(("and.b32", "or.b32")), left, right)
+    name = body.pick(("add", "sub", "mul.lo", "min", "max"))
+    return body.compute("r", f"{name}.{sign}32", left, right)
+
+
+def across_warp(body: Body) -> None:
+    if body.is_kernel and not body.depth:
+        body.assign("p", "vote.sync.any.pred", body.condition(), -1)
+
+
 def _test_for(body: Body, type_name: str) -> str:
     if type_name in ("b32", "b64"):
         return body.pick(ORDERED[:2])
@@ -165,7 +193,7 @@ def comparison(body: Body) -> None:
 
 
 def predicate_logic(body: Body) -> None:
-    source = body.value("p")
+    source = body.condition() if body.chance(0.1) else body.value("p")
     match body.below(8):
         case 0 | 1 | 2:
             body.assign("p", "not.pred", source)
