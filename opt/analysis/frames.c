@@ -168,6 +168,10 @@ static Stmt *receiving_call(Collector *collector, Stmt *store, const Operand *op
     Stmt *call = next_instr(store->next);
     for (int steps = 0; call && !is_opcode(call, OP_CALL) && steps < FARTHEST_CALL; steps++) {
         const Operand *other = address_of(call);
+        /* The callee's reads count as made at `store`, so the frame must not change after it. */
+        if (is_opcode(call, OP_ST) &&
+            frame_pointer_at(collector->frames, other ? other : slot).objects)
+            return NULL;
         if (other && other->kind == OPERAND_SYMBOL && other->symbol == slot->symbol &&
             (uint64_t)other->number - (uint64_t)slot->number + access_size(call) - 1 <
                 access_size(store) + access_size(call) - 1)
@@ -190,6 +194,17 @@ static Stmt *receiving_call(Collector *collector, Stmt *store, const Operand *op
     return NULL;
 }
 
+/* An argument is as aligned as its function relies on, which its own callers must then show. */
+static bool rely_on_alignment(Frames *frames, const FramePointer *pointer, uint32_t align) {
+    Interval hull = pointer_hull(pointer);
+    bool aligned = ((uint64_t)hull.low | hull.stride) % align == 0;
+    EACH_BIT (object, frames->argument ? 0 : pointer->objects)
+        aligned &= frames->objects.items[object].symbol->align >= align;
+    if (aligned && align > frames->relied_align)
+        frames->relied_align = align;
+    return aligned;
+}
+
 static void add_argument(Collector *collector, Stmt *stmt, const Operand *operand,
                          FramePointer pointer) {
     FrameAccess access = {FRAME_ARGUMENT, stmt, operand, pointer, .size = 1};
@@ -198,7 +213,8 @@ static void add_argument(Collector *collector, Stmt *stmt, const Operand *operan
                       : NULL;
     access.reader =
         access.call ? reader_of(collector->pass, call_parts(access.call).callee, access.key) : NULL;
-    if (!access.reader || !access.reader->only_reads) {
+    if (!access.reader || !access.reader->only_reads ||
+        !rely_on_alignment(collector->frames, &pointer, access.reader->relied_align)) {
         add_escape(collector, access.call ? access.call : stmt, operand, pointer);
         return;
     }

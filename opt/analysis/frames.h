@@ -119,10 +119,11 @@ Interval pointer_hull(const FramePointer *pointer);
 typedef struct Reader {
     ArgumentKey key;
     bool only_reads;
-    bool assumes_local;  /* it, or a function that it passes the pointer to, converts it */
-    bool is_fixed;       /* one that does may not be changed or cloned */
-    int64_t first, last; /* the bytes that it may read */
-    uint32_t align;      /* that it needs of the pointer */
+    bool assumes_local;    /* it, or a function that it passes the pointer to, converts it */
+    bool is_fixed;         /* one that does may not be changed or cloned */
+    int64_t first, last;   /* the bytes that it may read */
+    uint32_t align;        /* that it needs of the pointer */
+    uint32_t relied_align; /* without which its `or` or mask would reach other bytes than those */
     Function *generic_clone;
     struct Reader *next;
 } Reader;

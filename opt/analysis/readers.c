@@ -21,7 +21,7 @@ static void summarize(Pass *pass, Reader *reader) {
     if (frames->objects.items[0].written || frames->objects.items[0].is_compared_outside)
         return;
     bool any = false;
-    reader->align = frames->relied_align ? frames->relied_align : 1;
+    reader->align = reader->relied_align = frames->relied_align ? frames->relied_align : 1;
     for (uint32_t i = 0; i < frames->accesses.count; i++)
         if (!frames->accesses.items[i].is_empty)
             include(reader, &frames->accesses.items[i], &any);

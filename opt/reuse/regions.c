@@ -177,6 +177,9 @@ static bool explore(Finder *finder, Region *region) {
         if (leaf && leaf->block == block->id)
             return refuse(finder, "the address changes before the value could be stored",
                           leaf->def);
+        if (region->has_store && !region->end && block->loop && block->leaves)
+            return refuse(finder, "a loop has a return in it, so the store would stay in that loop",
+                          block->terminator);
         if (!is_clear(finder, region, block, reuse->first[block->id]))
             return false;
         queue_successors(finder, region, block);
