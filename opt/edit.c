@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SHORT_MNEMONIC = 96 };
+enum { SHORT_MNEMONIC = 96, FARTHEST_SCAN = 64 };
 
 const Mnemonic *mnemonic_of(Pass *pass, const char *format, ...) {
     char text[SHORT_MNEMONIC];
@@ -96,13 +96,35 @@ bool can_name(const Pass *pass, const Symbol *symbol, const Stmt *at) {
            (!symbol->declaration || symbol->declaration->span.begin < at->span.begin);
 }
 
+static bool writes(const Stmt *stmt, const Register *reg) {
+    EACH_OPERAND (operand, stmt)
+        if ((operand->flags & IS_WRITTEN) && operand->reg == reg)
+            return true;
+    return false;
+}
+
+static bool still_holds(const Pass *pass, const Stmt *from, const Operand *operand,
+                        const Stmt *to) {
+    const Register *reg = operand->reg;
+    /* A write that dominates `to` and is the only one cannot have been replaced on the way. */
+    if (reg->id < pass->ssa->register_count && pass->ssa->def_count[reg->id] == 1 &&
+        value_of(pass, operand->value)->kind == VALUE_RESULT)
+        return true;
+    if (from->block != to->block || from->index >= to->index ||
+        to->index - from->index > FARTHEST_SCAN)
+        return false;
+    for (const Stmt *stmt = operand->flags & IS_WRITTEN ? from->next : from; stmt != to;
+         stmt = stmt->next)
+        if (stmt->kind == STMT_INSTR && writes(stmt, reg))
+            return false;
+    return true;
+}
+
 Operand carry_operand(Pass *pass, Stmt *from, const Operand *operand, const Stmt *to) {
     Operand carried = base_of(*operand);
     const Register *reg = operand->reg;
-    /* A write that dominates `to` and is the only one cannot have been replaced on the way. */
-    bool stable = reg->id < pass->ssa->register_count && pass->ssa->def_count[reg->id] == 1 &&
-                  value_of(pass, operand->value)->kind == VALUE_RESULT;
-    if (stable && reg->type.kind < CLASS_FLOAT && can_name(pass, reg->symbol, to))
+    if (reg->type.kind < CLASS_FLOAT && can_name(pass, reg->symbol, to) &&
+        still_holds(pass, from, operand, to))
         return carried;
     Cursor cursor =
         operand->flags & IS_WRITTEN ? cursor_after(pass, from) : cursor_before(pass, from);

@@ -2,6 +2,7 @@
  *
  * A predicate is flipped together with all its users or not at all. The comparison that keeps a
  * loop going is never touched: ptxas unrolls only the forms that compilers emit. */
+#include "opt/analysis/pressure.h"
 #include "opt/analysis/progressions.h"
 #include "opt/edit.h"
 
@@ -260,6 +261,15 @@ static Stmt **slot_for(const Inverter *inverter, const Stmt *setp, const Key *ke
     }
 }
 
+/* A thread has seven predicate registers, so comparing again is cheaper than holding one for long.
+ */
+static bool is_close_before(const Pass *pass, const Stmt *earlier, const Stmt *later) {
+    enum { FARTHEST_SHARED = 24 };
+    return stmt_dominates(pass->cfg, earlier, later) &&
+           later->index - earlier->index <= FARTHEST_SHARED &&
+           block_of(pass->cfg, earlier)->loop == block_of(pass->cfg, later)->loop;
+}
+
 static void share_comparison(Inverter *inverter, Stmt *setp) {
     Pass *pass = inverter->pass;
     Key key;
@@ -268,14 +278,14 @@ static void share_comparison(Inverter *inverter, Stmt *setp) {
     bool is_inverse = false;
     Stmt **slot = slot_for(inverter, setp, &key, &is_inverse);
     Stmt *earlier = *slot;
-    /* A predicate that lives across a loop's edge takes one of only seven registers. */
-    if (!earlier || !stmt_dominates(pass->cfg, earlier, setp) ||
-        block_of(pass->cfg, earlier)->loop != block_of(pass->cfg, setp)->loop) {
+    if (!earlier || !is_close_before(pass, earlier, setp)) {
         *slot = setp;
         return;
     }
     const Stmt *cause = NULL;
     const char *why = obstacle(inverter, setp->operands->value, is_inverse, &cause);
+    if (!why && !reserve_registers(pass, earlier, setp, 0))
+        why = "registers are scarce here, and a longer-lived predicate could cause a spill";
     if (why) {
         remark_missed(pass, setp, why, cause);
     } else if (begin_rewrite(pass, setp,
