@@ -1,12 +1,21 @@
+#define _DEFAULT_SOURCE /* for madvise */
 #include "ir/arena.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 /* Small enough that a module of tiny functions, an arena each, stays in proportion. */
-enum { SMALL_CHUNK = 1024, STANDARD_CHUNK = 32 * 1024, SMALL_CHUNKS_FIRST = 4 };
+enum {
+    SMALL_CHUNK = 1024,
+    STANDARD_CHUNK = 32 * 1024,
+    SMALL_ARENA = 4 * SMALL_CHUNK,
+    HUGE_PAGE = 2 << 20
+};
 
 struct Chunk {
     Chunk *earlier, *later; /* in Heap.all */
@@ -21,37 +30,26 @@ void heap_destroy(Heap *heap) {
         heap->all = chunk->earlier;
         free(chunk);
     }
-    heap->spare = NULL;
+    heap->spare = heap->huge_spare = NULL;
 }
 
 void heap_exhausted(Heap *heap) {
     longjmp(heap->on_exhaustion, 1);
 }
 
-static Chunk *obtain_chunk(Heap *heap, size_t size) {
-    Chunk *chunk = heap->spare;
-    if (chunk && size <= STANDARD_CHUNK) {
-        heap->spare = chunk->next;
-        return chunk;
-    }
-    chunk = malloc(sizeof *chunk + size);
-    if (!chunk)
-        heap_exhausted(heap);
-    *chunk = (Chunk){.earlier = heap->all, .size = size};
-    ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
-    if (heap->all)
-        heap->all->later = chunk;
-    heap->all = chunk;
-    return chunk;
+void advise_huge_pages(void *memory, size_t size) {
+#ifdef MADV_HUGEPAGE
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+    if (size >= 2 * HUGE_PAGE)
+        (void)madvise((char *)memory + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE,
+                      MADV_HUGEPAGE);
+#else
+    (void)memory;
+    (void)size;
+#endif
 }
 
-static void return_chunk(Heap *heap, Chunk *chunk) {
-    if (chunk->size == STANDARD_CHUNK) {
-        ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
-        chunk->next = heap->spare;
-        heap->spare = chunk;
-        return;
-    }
+static void free_chunk(Heap *heap, Chunk *chunk) {
     if (chunk->earlier)
         chunk->earlier->later = chunk->later;
     if (chunk->later)
@@ -61,19 +59,66 @@ static void return_chunk(Heap *heap, Chunk *chunk) {
     free(chunk);
 }
 
-static bool is_young(const Arena *arena) {
-    int count = 0;
-    for (const Chunk *chunk = arena->chunks; chunk; chunk = chunk->next)
-        if (++count == SMALL_CHUNKS_FIRST)
-            return false;
-    return true;
+static Chunk *unlink_chunk(Chunk **link) {
+    Chunk *chunk = *link;
+    *link = chunk->next;
+    return chunk;
+}
+
+/* With none that fits, as much is freed as will be allocated, so spares never raise the peak. */
+static Chunk *reuse_huge_chunk(Heap *heap, size_t size) {
+    Chunk **best = NULL;
+    for (Chunk **link = &heap->huge_spare; *link; link = &(*link)->next)
+        if ((*link)->size >= size && (*link)->size <= size + size / 2 &&
+            (!best || (*link)->size < (*best)->size))
+            best = link;
+    for (size_t freed = 0; !best && heap->huge_spare && freed < size;) {
+        freed += heap->huge_spare->size;
+        free_chunk(heap, unlink_chunk(&heap->huge_spare));
+    }
+    return best ? unlink_chunk(best) : NULL;
+}
+
+static Chunk *obtain_chunk(Heap *heap, size_t size) {
+    if (heap->spare && size <= STANDARD_CHUNK)
+        return unlink_chunk(&heap->spare);
+    Chunk *chunk = size >= HUGE_PAGE ? reuse_huge_chunk(heap, size) : NULL;
+    if (chunk)
+        return chunk;
+    chunk = malloc(sizeof *chunk + size);
+    if (!chunk)
+        heap_exhausted(heap);
+    advise_huge_pages(chunk, size);
+    *chunk = (Chunk){.earlier = heap->all, .size = size};
+    if (heap->all)
+        heap->all->later = chunk;
+    heap->all = chunk;
+    return chunk;
+}
+
+/* malloc would give a huge chunk back to the system, and each round would fault it in again. */
+static void return_chunk(Heap *heap, Chunk *chunk) {
+    if (chunk->size != STANDARD_CHUNK && chunk->size < HUGE_PAGE) {
+        free_chunk(heap, chunk);
+        return;
+    }
+    Chunk **spares = chunk->size == STANDARD_CHUNK ? &heap->spare : &heap->huge_spare;
+    chunk->next = *spares;
+    *spares = chunk;
+}
+
+static size_t chunk_size(const Arena *arena, size_t request) {
+    if (arena->size < SMALL_ARENA && request <= SMALL_CHUNK)
+        return SMALL_CHUNK;
+    return arena->size < 8 * HUGE_PAGE ? STANDARD_CHUNK : 3 * HUGE_PAGE;
 }
 
 void *arena_refill(Arena *arena, size_t size) {
-    size_t wanted = size <= SMALL_CHUNK && is_young(arena) ? SMALL_CHUNK : STANDARD_CHUNK;
+    size_t wanted = chunk_size(arena, size);
     Chunk *chunk = obtain_chunk(arena->heap, size > wanted ? size : wanted);
     chunk->next = arena->chunks;
     arena->chunks = chunk;
+    arena->size += chunk->size;
     if (chunk->size - size >= arena->left) {
         arena->next = chunk->bytes + size;
         arena->left = chunk->size - size;

@@ -30,6 +30,7 @@ typedef struct Heap {
     jmp_buf on_exhaustion;
     Chunk *all;
     Chunk *spare; /* released chunks, reused while they are still in the cache */
+    Chunk *huge_spare;
 } Heap;
 
 typedef struct Arena {
@@ -37,10 +38,14 @@ typedef struct Arena {
     Chunk *chunks;
     char *next;
     size_t left;
+    size_t size; /* of its chunks */
 } Arena;
 
 void heap_destroy(Heap *heap);
 _Noreturn void heap_exhausted(Heap *heap);
+
+/* Page faults are a third of the time that a very large input takes. */
+void advise_huge_pages(void *memory, size_t size);
 
 void *arena_refill(Arena *arena, size_t size);
 void arena_release(Arena *arena);

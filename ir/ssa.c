@@ -37,8 +37,9 @@ typedef struct Builder {
     ValueId *current;        /* by register */
     ValueId *initial;
     LIST(Undo) undo;
-    LIST(Use) uses; /* in the order found, with their values in `used` */
-    LIST(ValueId) used;
+    Use *uses; /* in the order found, with their values in `used` */
+    ValueId *used;
+    size_t use_count, most_uses;
 } Builder;
 
 static void prepend(Builder *builder, uint32_t *list, uint32_t item) {
@@ -64,6 +65,7 @@ static void note_write(Builder *builder, const Register *reg, const Block *block
 }
 
 static void survey_statement(Builder *builder, const Stmt *stmt, const Block *block) {
+    builder->most_uses += stmt->count + 1;
     unsigned reads = stmt->guarded ? IS_READ | IS_WRITTEN : IS_READ;
     EACH_OPERAND (operand, stmt)
         if (operand->flags & reads)
@@ -72,6 +74,7 @@ static void survey_statement(Builder *builder, const Stmt *stmt, const Block *bl
         if (operand->flags & IS_WRITTEN) {
             note_write(builder, operand->reg, block);
             builder->most_values += 1 + stmt->guarded;
+            builder->most_uses += 2 * stmt->guarded;
         }
 }
 
@@ -82,6 +85,7 @@ static void survey(Builder *builder) {
             survey_statement(builder, stmt, cfg->preorder[i]);
     for (uint32_t i = 0; i < cfg->function->results.count; i++) {
         const Register *reg = cfg->function->results.items[i]->reg;
+        builder->most_uses += reg ? cfg->reachable : 0;
         if (reg)
             builder->facts[reg->id].crosses_blocks = builder->facts[reg->id].read_undominated =
                 true;
@@ -128,6 +132,7 @@ static void place_phis(Builder *builder) {
                 prepend(builder, &builder->phi_registers[join], reg);
                 prepend(builder, &facts->def_blocks, join);
                 builder->most_values++;
+                builder->most_uses += cfg->blocks[join].pred_count;
                 builder->work_left -= cfg->blocks[join].pred_count;
             }
         }
@@ -196,8 +201,8 @@ static void name_write(Builder *builder, Stmt *stmt, Operand *operand) {
 
 static void add_use(Builder *builder, ValueId value, Use use) {
     builder->ssa->values[value].use_count++;
-    PUSH(&builder->scratch, builder->uses, use);
-    PUSH(&builder->scratch, builder->used, value);
+    builder->uses[builder->use_count] = use;
+    builder->used[builder->use_count++] = value;
 }
 
 static void name_statement(Builder *builder, Stmt *stmt) {
@@ -282,8 +287,8 @@ static void gather_uses(Builder *builder) {
         }
     }
     ssa->uses = arena_take(builder->arena, end * sizeof(Use));
-    for (uint32_t i = builder->uses.count; i-- > 0;)
-        ssa->uses[--ssa->values[builder->used.items[i]].first_use] = builder->uses.items[i];
+    for (size_t i = builder->use_count; i-- > 0;)
+        ssa->uses[--ssa->values[builder->used[i]].first_use] = builder->uses[i];
 }
 
 static void forget_unreachable_values(const Cfg *cfg) {
@@ -316,6 +321,8 @@ Ssa *ssa_build(Arena *arena, const Cfg *cfg) {
         builder.current = NEW_ARRAY(&builder.scratch, ValueId, registers);
         builder.initial = NEW_ARRAY(&builder.scratch, ValueId, registers);
         ssa->values = arena_take(arena, builder.most_values * sizeof(Value));
+        builder.uses = arena_take(&builder.scratch, builder.most_uses * sizeof(Use));
+        builder.used = arena_take(&builder.scratch, builder.most_uses * sizeof(ValueId));
         add_value(&builder, (Value){0});
         prepare_edges(&builder);
         name_values(&builder);

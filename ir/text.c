@@ -9,6 +9,8 @@ void text_reserve(Text *text, size_t extra) {
     char *bytes = realloc(text->bytes, capacity);
     if (!bytes)
         heap_exhausted(text->heap);
+    if (!text->bytes || extra > text->capacity)
+        advise_huge_pages(bytes, capacity);
     text->bytes = bytes;
     text->capacity = capacity;
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { WORK_PER_STATEMENT = 64, LEAST_WORK = 1 << 18 };
+enum { WORK_PER_STATEMENT = 32, LEAST_WORK = 1 << 18 };
 
 /* A cache operator or hint asks for this very access to be made. */
 static bool is_movable(const Pass *pass, const Stmt *stmt) {
