@@ -55,5 +55,6 @@ executable('ptxopt-ptxas', ptxopt_ptxas_main, dependencies: wrap_support_dep, in
 subdir('packaging')
 static_library('ptxopt', sealed_object, install: true)
 
+subdir('tests/opcodes')
 subdir('tests/unit')
 subdir('tests/fuzz')

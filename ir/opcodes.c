@@ -166,8 +166,8 @@ const OpcodeRecord opcode_table[] = {
      .effects = LOAD,
      .modifiers = SCOPES "weak volatile mmio relaxed acquire ca cg cs lu cv L1::* L2::*"},
     {.form = "ldu", .effects = LOAD},
-    {.form = "st.async", .opcode = OP_ST},
-    {.form = "red.async", .opcode = OP_RED},
+    {.form = "st.async", .effects = {.results = RESULTS_NONE}, .modifiers = "*"},
+    {.form = "red.async", .effects = {.results = RESULTS_NONE}, .modifiers = "*"},
     {.form = "st.bulk", .opcode = OP_ST, .effects = SHARED(RESULTS_NONE), .modifiers = "weak"},
     {.form = "st",
      .opcode = OP_ST,
@@ -186,7 +186,6 @@ const OpcodeRecord opcode_table[] = {
     {.form = "applypriority", .effects = KEPT(RESULTS_NONE), .modifiers = "L2::*"},
     {.form = "cp.async.mbarrier", .effects = SHARED(RESULTS_NONE), .modifiers = "arrive noinc"},
     {.form = "cp.async.bulk", .effects = {.results = RESULTS_NONE}, .modifiers = "*"},
-    {.form = "cp.reduce", .effects = {.results = RESULTS_NONE}, .modifiers = "*"},
     {.form = "cp.async",
      .effects = SHARED(RESULTS_NONE),
      .modifiers = "ca cg L2::* commit_group wait_group wait_all"},
@@ -196,8 +195,8 @@ const OpcodeRecord opcode_table[] = {
     {.form = "sured", .effects = {.results = RESULTS_NONE}, .modifiers = "*"},
     {.form = "membar", .effects = {.results = RESULTS_NONE}, .modifiers = "*"},
     {.form = "fence", .effects = {.results = RESULTS_NONE}, .modifiers = "*"},
-    {.form = "multimem"},
-    {.form = "clusterlaunchcontrol"},
+    {.form = "multimem", .modifiers = "*"},
+    {.form = "clusterlaunchcontrol", .modifiers = "*"},
 
     /* Textures and surfaces */
     {.form = "tex",
@@ -262,7 +261,7 @@ const OpcodeRecord opcode_table[] = {
     {.form = "ldmatrix",
      .effects =
          {.results = RESULTS_FIRST, .memory = MEMORY_READS, .address = 1, .order = ORDER_NONE},
-     .modifiers = "sync aligned m8n* m16n* x1 x2 x4 trans"},
+     .modifiers = "sync aligned m8n* m16n* x1 x2 x4 trans b8x16 b6x16_p32 b4x16_p64"},
     {.form = "stmatrix",
      .effects = SHARED(RESULTS_NONE),
      .modifiers = "sync aligned m8n* m16n* x1 x2 x4 trans"},

@@ -84,6 +84,8 @@ int lexer_next(Lexer *lexer, Token *token) {
 
             "WARP_SZ" { KEYWORD(TOKEN_INTEGER, 32); }
             name { TOKEN(TOKEN_NAME); }
+            // Before PTX 2.2, a load could name a constant bank.
+            "ld.const[" digit+ "]" word+ { TOKEN(TOKEN_DOTTED_NAME); }
             name word+ {
                 if (lexer->depth > 0)
                     TOKEN(TOKEN_DOTTED_NAME);

@@ -117,6 +117,9 @@ static void explain_staying(const Copies *copies) {
 
 static void run(Pass *pass) {
     Copies copies = {pass, frames_of(pass), .work_left = FRAME_BUDGET};
+    if (copies.frames->left_some_out)
+        remark_missed(pass, pass->function->first,
+                      "a local object stays: it has no fixed size, or is past the budget", NULL);
     if (!copies.frames->accesses.count)
         return;
     PUSH(pass->arena, copies.contents, (Content){0});

@@ -9,6 +9,9 @@ enum {
     ARGUMENT_REACH = 1 << 24
 };
 
+/* In bytes: all that a GPU gives one thread, and what one instruction can fill. */
+enum { LOCAL_MEMORY = 512 * 1024, WIDEST_STORE = 16 };
+
 typedef struct Collector {
     Pass *pass;
     Frames *frames;
@@ -19,16 +22,19 @@ typedef struct Collector {
 static void add_object(Pass *pass, Frames *frames, Symbol *symbol) {
     int64_t align = symbol->align < 16 ? 16 : symbol->align;
     int64_t begin = (frames->size + align - 1) / align * align;
+    if (frames->object_of && frames->object_of[symbol->id])
+        return;
+    /* The analyses keep state for each byte, so a declaration alone must not make them large. */
+    int64_t largest = LOCAL_MEMORY + (int64_t)WIDEST_STORE * pass->cfg->stmt_count;
+    int64_t end = begin + (int64_t)symbol->size;
     if (frames->objects.count == MOST_FRAME_OBJECTS || !symbol->size || symbol->is_range ||
-        symbol->has_initializer || begin + (int64_t)symbol->size > LARGEST_FRAME) {
+        symbol->has_initializer || end > largest || end > LARGEST_FRAME) {
         frames->left_some_out = true;
         return;
     }
     if (!frames->object_of)
         frames->object_of = NEW_ARRAY(pass->arena, uint8_t, pass->function->symbols.count);
-    if (frames->object_of[symbol->id])
-        return;
-    frames->size = begin + (int64_t)symbol->size;
+    frames->size = end;
     PUSH(pass->arena, frames->objects, (FrameObject){symbol, begin, frames->size});
     frames->object_of[symbol->id] = (uint8_t)frames->objects.count;
 }

@@ -66,6 +66,10 @@ static Number alone(Pass *pass, Node node) {
 }
 
 static Number opaque(Pass *pass, ValueId id) {
+    const Value *value = value_of(pass, id);
+    /* What a register holds on entry never changes, though its id may follow any other. */
+    if (value->kind == VALUE_UNDEFINED || value->kind == VALUE_ARGUMENT)
+        return alone(pass, (Node){NODE_VALUE, .what = value});
     return alone(pass, (Node){NODE_VALUE, .latest = id});
 }
 

@@ -27,7 +27,7 @@ Test(versions, open64) {
                   "mov.u16 %rh1, %ctaid.x;\ncvt.u32.u16 %r1, %tid.x;\nmul.wide.u16 %r2, %rh1, 4;\n"
                   "ld.param.u32 %r3, [data];\nld.global.f32 %f1, [%r3+0];\n"
                   "tex.1d.v4.f32.s32 {%f2,%f3,%f4,%f5},[image,{%r1,%r1,%r1,%r1}];\n"
-                  "ld.const.u32 %r4, [banked];\n"
+                  "ld.const[2].u32 %r4, [banked];\n"
                   "mad.f32 %f6, %f1, %f2, 0f3f800000;\nvote.any.pred %p1, %p2;\n"
                   "st.global.f32 [%r3+0], %f6;\nexit;\n$LDWend_scale:\n} // scale\n"
                   "@@DWARF .section .debug_info, \"\",@progbits\n@@DWARF .4byte $LDWbegin_scale\n");

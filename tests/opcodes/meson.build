@@ -1,0 +1,1 @@
+executable('describe-opcodes', 'describe.c', dependencies: core_dep)

@@ -1,0 +1,133 @@
+"""The limits and budgets of docs/limits.md. Input past a limit is refused, within a memory cap."""
+
+import os
+import resource
+
+import pytest
+
+HEADER = ".version 8.0\n.target sm_90\n.address_size 64\n"
+MILLION = 1_000_000
+MEMORY_CAP = 64 << 20
+
+
+def kernel(body):
+    registers = ".reg .pred p; .reg .b32 r; .reg .b64 d;"
+    return f"{HEADER}.visible .entry k(.param .u64 a) {{ {registers}\n{body}\n}}\n"
+
+
+def repeated(pattern, count):
+    return "\n".join(pattern.format(i=i, next=i + 1) for i in range(count))
+
+
+def copy_into_frame(size):
+    return kernel(
+        f".local .align 8 .b8 x[{size}]; ld.param.u64 d, [a]; st.local.u64 [x], d;"
+        "ld.local.u32 r, [x+4]; st.global.u32 [d], r;"
+    )
+
+
+REFUSED = {
+    "braces": (kernel("{" * MILLION + "}" * MILLION), "limit of 1000"),
+    "one brace too many": (kernel("{" * 1001 + "}" * 1001), "limit of 1000"),
+    "parentheses": (kernel(f"mov.b32 r, {'(' * MILLION}1{')' * MILLION};"), "too deeply"),
+    "operators": (kernel(f"mov.b32 r, {'-~' * MILLION}1;"), "too deeply"),
+    "initializer": (f"{HEADER}.global .u32 x[1] = {'{' * MILLION}", "too deeply"),
+    "registers": (kernel(".reg .b32 %r<2000000000>;"), "limit is 100000000"),
+    "registers past 32 bits": (kernel(f".reg .b32 %r<{2**32 + 1}>;"), "limit is 100000000"),
+    "variables": (f"{HEADER}.global .u32 x<100000001>;", "limit is 100000000"),
+    "array": (f"{HEADER}.global .u8 x[{2**48 + 1}];", "limit of 2^48"),
+    "array past 64 bits": (kernel(f".local .u32 x[{2**32}][{2**32}];"), "limit of 2^48"),
+    "alignment": (kernel(f".local .align {2**31} .b8 x[4];"), "up to 2^30"),
+    "branch targets": (kernel("T: .branchtargets L<2000000000>;"), "fewer labels"),
+    "modifiers": (kernel(f"ret{' .uni' * MILLION};"), "too many modifiers"),
+    "selectors": (kernel(repeated("mov.b32 r, r.s{i};", 4096)), "4095"),
+}
+
+READ = {
+    "braces": kernel("{" * 1000 + "}" * 1000),
+    "parentheses": kernel(f"mov.b32 r, {'(' * 9000}1{')' * 9000};"),
+    "registers": kernel(".reg .b32 %r<100000000>; mov.b32 %r99999999, 1;"),
+    "variables": kernel(".local .b32 x<100000000>; st.local.b32 [x99999999], 1;"),
+    "array": f"{HEADER}.global .u8 x[{2**48}] = {{1}};",
+    "frame": kernel(f".local .b8 x[{2**40}]; st.local.b8 [x], r; ld.local.b8 r, [x+1];"),
+    "largest analysed frame": copy_into_frame(512 * 1024),
+    "name": kernel(f".reg .b32 {'n' * MILLION}; mov.b32 {'n' * MILLION}, 1;"),
+}
+
+POINTERS = "ld.param.u64 d, [a]; cvta.to.global.u64 d, d;"
+BUDGETS = {
+    "origins": (
+        HEADER
+        + repeated(".global .u32 v{i};", 70)
+        + ".entry k() { .reg .b32 r;"
+        + repeated("ld.global.u32 r, [v{i}]; bar.sync r;", 70)
+        + "}",
+        "more pointers than the analysis tells apart",
+    ),
+    "sweeps": (
+        kernel(
+            f".reg .b64 q<41>; {POINTERS} mov.b64 q40, d; again:"
+            + repeated("mov.b64 q{i}, q{next};", 40)
+            + "ld.global.u32 r, [q0]; setp.ne.u32 p, r, 0; @p bra again;"
+        ),
+        "did not settle within the budget",
+    ),
+    "frame": (
+        kernel(
+            ".local .align 8 .b8 x[65536]; ld.param.u64 d, [a]; st.local.u64 [x], d;"
+            ".reg .b64 at; mov.u64 at, x; add.s64 at, at, d;"
+            + repeated("ld.local.u8 r, [at]; st.global.u8 [d+{i}], r;", 1100)
+        ),
+        "more accesses than the budget allows",
+    ),
+    "frame size": (copy_into_frame(2**24), "past the budget"),
+    "phis": (
+        kernel(
+            ".reg .b32 q<1500>;"
+            + repeated("L{i}: add.s32 q{i}, q{i}, 1; @p bra L0; @p bra L{next};", 1500)
+            + "L1500:"
+            + repeated("@p bra L{i};", 1500)
+        ),
+        "too tangled",
+    ),
+}
+
+
+@pytest.fixture
+def run_capped(run_program, build):
+    """ASan reserves terabytes of address space, so it is given a cap of its own."""
+    is_sanitized = b"__asan_init" in (build / "ptxopt").read_bytes()
+    asan = f"{os.environ.get('ASAN_OPTIONS', '')}:max_allocation_size_mb={MEMORY_CAP >> 20}"
+
+    def cap():
+        if not is_sanitized:
+            resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
+
+    def run(text, *flags):
+        env = {**os.environ, "ASAN_OPTIONS": asan}
+        return run_program("ptxopt", *flags, input=text, preexec_fn=cap, env=env)
+
+    return run
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_past_a_limit(name, run_capped):
+    text, cause = REFUSED[name]
+    done = run_capped(text)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert cause in done.stderr.splitlines()[0]
+    assert len(done.stderr) < 1000
+
+
+@pytest.mark.parametrize("name", READ)
+def test_up_to_a_limit(name, run_capped):
+    done = run_capped(READ[name], "--verify-each")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("name", BUDGETS)
+def test_past_a_budget_a_remark_says_so(name, run_capped):
+    text, remark = BUDGETS[name]
+    done = run_capped(text, "--remarks", "--restrict")
+    assert done.returncode == 0, done.stderr
+    assert remark in done.stderr
