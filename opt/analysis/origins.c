@@ -22,10 +22,14 @@ Provenance argument_provenance(Pass *pass, Origins *origins, const Operand *argu
     return is_slot ? origins->slots[argument->symbol->id] : provenance_at(pass, origins, argument);
 }
 
+/* As `[slot+4]` or as `slot[1]`. */
 static const Symbol *slot_accessed(const Stmt *stmt) {
-    const Operand *address = stmt->mnemonic->space == SPACE_PARAM ? address_of(stmt) : NULL;
-    return address && address->kind == OPERAND_SYMBOL && address->symbol->role == ROLE_BODY
-               ? address->symbol
+    if (stmt->mnemonic->space != SPACE_PARAM || !(is_opcode(stmt, OP_LD) || is_opcode(stmt, OP_ST)))
+        return NULL;
+    Operands address = operand_at(stmt, stmt->mnemonic->effects.address);
+    const Operand *base = address.items;
+    return address.count && base->kind == OPERAND_SYMBOL && base->symbol->role == ROLE_BODY
+               ? base->symbol
                : NULL;
 }
 

@@ -140,7 +140,8 @@ static Interval offsets_into(Pass *pass, const Stmt *load, const Symbol *paramet
 
 static bool feeds_only_floats(const Pass *pass, ValueId id) {
     EACH_USE (use, pass->ssa, id)
-        if (!use->stmt || !use->operand || !is_float_arithmetic(use->stmt))
+        if (!use->stmt || !use->operand || (use->operand->flags & IS_WRITTEN) ||
+            !is_float_arithmetic(use->stmt))
             return false;
     return true;
 }
@@ -352,7 +353,7 @@ static Provenance evaluate_result(Pass *pass, Origins *origins, ValueId id) {
     unsigned bits = value->reg->type.bits;
     if (bits == 1 || is_float_arithmetic(def))
         return integer(0, 0);
-    if (mnemonic->opcode == OP_LD && address_of(def) && !value->input_count)
+    if (mnemonic->opcode == OP_LD && address_of(def))
         return evaluate_load(pass, origins, id);
     Provenance in[4] = {0};
     Provenance all = {0};
@@ -380,6 +381,9 @@ static Provenance evaluate_result(Pass *pass, Origins *origins, ValueId id) {
 
 static Provenance evaluate(Pass *pass, Origins *origins, ValueId id) {
     const Value *value = value_of(pass, id);
+    /* A write to one part of a register leaves what the other parts hold. */
+    if (value->kind == VALUE_RESULT && value->input_count)
+        return disguised(joined(evaluate_result(pass, origins, id), origins->of[value->inputs[0]]));
     if (value->kind == VALUE_RESULT)
         return evaluate_result(pass, origins, id);
     if (value->kind == VALUE_ARGUMENT)
