@@ -27,7 +27,10 @@ static const char *source_obstacle(const Copies *copies, const Plan *plan) {
         return "the address has an offset too large to carry over";
     EACH_PIECE (piece, plan) {
         const Symbol *source = content_of(copies, piece->content)->source;
-        if (source && !can_name(copies->pass, source, plan->access->stmt))
+        const View *view = view_of(copies, source);
+        if (view && !is_view_known_at(copies->pass, view, plan->access->stmt))
+            return "the address that it was copied from is not computed on every path here";
+        if (source && !view && !can_name(copies->pass, source, plan->access->stmt))
             return "another declaration hides the source's name";
     }
     if (plan->access->kind == FRAME_ARGUMENT)

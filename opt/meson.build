@@ -19,6 +19,7 @@ core_sources += files(
   'copies/offsets.c',
   'copies/plans.c',
   'copies/stored_bytes.c',
+  'copies/views.c',
   'dce.c',
   'edit.c',
   'fold_addresses.c',

@@ -11,6 +11,13 @@ from tools.scoreboard import pairs
 MAY_BE_INCONCLUSIVE = {"trap_spin_flag"}
 # `cvta.param` needs .version 7.7, and clang 14 writes 7.0.
 NEED_CVTA_PARAM = kernels.names("**/*_call")
+# PTX alone does not allow these, so a remark must name the promise that does.
+NEED_PROMISE = {
+    # clang makes a method that is defined in its class `.weak`.
+    "--assume=one-definition": [("byvalue/method_call", f"clang{n}") for n in (19, 22)],
+    # An unbounded index reads the first copy while the second is written beside it.
+    "--assume=frame-objects": [("byvalue/member_by_index", "clang14")],
+}
 
 
 @pytest.fixture
@@ -59,7 +66,11 @@ def test_copy_leaves_the_stack(name, producer, figures, optimize):
         missed = [message["text"] for message in messages if message["kind"] == "missed"]
         assert any("7.7" in text for text in missed), missed
         return
-    _, after = figures(name, producer)
+    flags = [flag for flag, cases in NEED_PROMISE.items() if (name, producer) in cases]
+    for flag in flags:
+        _, messages = optimize.with_messages(kernels.ptx(name, producer).read_bytes())
+        assert any(flag in message["text"] for message in messages), messages
+    _, after = figures(name, producer, *flags)
     assert (after["stack"], after["local"]) == (0, 0)
 
 

@@ -96,7 +96,7 @@ void forward_argument(Copies *copies, const Plan *plan) {
     Operand offset = offset_operand(copies, access->operand);
     Cursor cursor = cursor_before(pass, access->stmt);
     const Mnemonic *add = mnemonic_of(pass, "add.s64");
-    Operand address = source_address(&cursor, content->source, true);
+    Operand address = source_address(copies, &cursor, content->source, true);
     int64_t constant = content->delta + (offset.kind == OPERAND_INTEGER ? offset.number : 0);
     if (constant)
         address = COMPUTE(&cursor, 64, add, address, integer_operand(constant));

@@ -122,9 +122,24 @@ static ContentId *state_before(Solver *solver, const Block *block) {
     return state ? state : solver->entry;
 }
 
+/* Where a loop computes a view's address anew, what was copied from the old one is no longer it. */
+static ContentId *forget_views(Solver *solver, const Block *block, ContentId *state) {
+    const Copies *copies = solver->copies;
+    for (uint32_t i = 0; block->loop && i < copies->views.count; i++) {
+        const View *view = copies->views.items[i];
+        if (value_of(copies->pass, view->base)->block != block->id)
+            continue;
+        state = copy_state(solver, state);
+        for (size_t position = 0; position < solver->size; position++)
+            if (content_of(copies, state[position])->source == &view->symbol)
+                state[position] = CONTENT_MIXED;
+    }
+    return state;
+}
+
 static ContentId *run_block(Solver *solver, const Block *block, bool planning) {
     Copies *copies = solver->copies;
-    ContentId *state = state_before(solver, block);
+    ContentId *state = forget_views(solver, block, state_before(solver, block));
     bool is_own = false;
     for (uint32_t i = solver->first[block->id];
          i < solver->first[block->id + 1] && copies->work_left > 0; i++) {

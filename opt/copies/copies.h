@@ -4,6 +4,7 @@
 #define OPT_COPIES_COPIES_H
 
 #include "opt/analysis/frames.h"
+#include "opt/analysis/progressions.h"
 #include "opt/edit.h"
 
 /* The frame byte at position p is byte p + delta of `source`, which never changes. With no source
@@ -40,11 +41,19 @@ typedef struct Plan {
     Part *parts;
 } Plan;
 
+/* A source at an address that is computed at run time; see views.c. */
+typedef struct View {
+    Symbol symbol; /* has only a space, an alignment and a size */
+    ValueId base;
+    Register *held;
+} View;
+
 typedef struct Copies {
     Pass *pass;
     const Frames *frames;
     LIST(Content) contents;
     LIST(ContentId) copies; /* those of `contents` that have a source */
+    LIST(View *) views;
     LIST(Plan) plans;
     int64_t work_left;
     Register **offset_registers; /* by register id */
@@ -55,6 +64,12 @@ typedef struct Copies {
 void describe_store(Copies *copies, const FrameAccess *store, ContentId *bytes);
 ContentId copy_content(Copies *copies, Symbol *source, int64_t delta);
 ContentId other_content(Copies *copies, const Stmt *cause);
+
+/* views.c: the view that a load reads in step with a store to `to`, and the offsets' difference. */
+Symbol *view_read_by(Copies *copies, const Stmt *load, Progression to, int64_t *distance);
+View *view_of(const Copies *copies, const Symbol *source); /* NULL for a real symbol */
+bool is_view_known_at(const Pass *pass, const View *view, const Stmt *at);
+Operand view_address(Pass *pass, View *view);
 
 /* contents.c: makes a plan for each load and argument. False if the budget runs out. */
 bool plan_all_reads(Copies *copies);
@@ -71,7 +86,7 @@ Operand offset_operand(Copies *copies, const Operand *pointer);
 /* loads.c */
 void forward_load(Copies *copies, const Plan *plan);
 void read_by_name(Pass *pass, Stmt *load, Symbol *source, int64_t offset);
-Operand source_address(Cursor *cursor, Symbol *source, bool generic);
+Operand source_address(const Copies *copies, Cursor *cursor, Symbol *source, bool generic);
 
 /* arguments.c: NULL, or why the callee cannot be given the source's address. */
 const char *argument_obstacle(const Copies *copies, const Plan *plan);

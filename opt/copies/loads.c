@@ -12,9 +12,12 @@ typedef struct Rewriter {
     bool through_global;
 } Rewriter;
 
-Operand source_address(Cursor *cursor, Symbol *source, bool generic) {
+Operand source_address(const Copies *copies, Cursor *cursor, Symbol *source, bool generic) {
     Pass *pass = cursor->pass;
-    Operand address = COMPUTE(cursor, 64, mnemonic_of(pass, "mov.u64"), symbol_operand(source));
+    View *view = view_of(copies, source);
+    Operand address =
+        view ? view_address(pass, view)
+             : COMPUTE(cursor, 64, mnemonic_of(pass, "mov.u64"), symbol_operand(source));
     return generic ? COMPUTE(cursor, 64,
                              mnemonic_of(pass, "cvta.%s.u64", space_name(source->space)), address)
                    : address;
@@ -121,7 +124,7 @@ static Space indexed_space(const Rewriter *rewriter, const Symbol *source) {
 static Operand indexed_base(Rewriter *rewriter, Symbol *source, int64_t offset) {
     Cursor *cursor = &rewriter->cursor;
     bool is_global = indexed_space(rewriter, source) == SPACE_GLOBAL;
-    Operand base = source_address(cursor, source, is_global);
+    Operand base = source_address(rewriter->copies, cursor, source, is_global);
     if (is_global)
         base = COMPUTE(cursor, 64, mnemonic_of(cursor->pass, "cvta.to.global.u64"), base);
     return offset ? COMPUTE(cursor, 64, mnemonic_of(cursor->pass, "add.s64"), base,

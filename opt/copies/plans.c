@@ -8,6 +8,7 @@ typedef struct Planner {
     Copies *copies;
     const ContentId *held;
     Plan plan;
+    bool reads_view;
 } Planner;
 
 /* Whether the source has `unit` bytes for this position, aligned as a load needs. */
@@ -81,6 +82,8 @@ static Outcome plan_part(Planner *planner, Part *part, int64_t within) {
         if (part->count == MOST_PIECES)
             return block(planner, "the bytes that it may read come from too many places", NULL);
         part->pieces[part->count++] = (Piece){start, id};
+        planner->reads_view |=
+            view_of(planner->copies, content_of(planner->copies, id)->source) != NULL;
     }
     return FITS;
 }
@@ -144,5 +147,6 @@ Plan plan_read(Copies *copies, const FrameAccess *access, const ContentId *held)
         }
         plan->unit = plan->unit > element ? element : plan->unit / 2;
     }
+    plan->by_name &= !planner.reads_view;
     return *plan;
 }

@@ -189,6 +189,18 @@ static bool keep_in_step(Pass *pass, const Stmt *load, const Stmt *store, Symbol
     return true;
 }
 
+static bool find_source(Copies *copies, const Stmt *load, const Stmt *store, Symbol **symbols,
+                        int64_t *distance) {
+    if (load->mnemonic->space == SPACE_GLOBAL || load->mnemonic->space == SPACE_SHARED)
+        return false;
+    if (keep_in_step(copies->pass, load, store, symbols, distance))
+        return is_unchanging(copies, symbols[0]);
+    Progression to = progression_at(copies->pass, address_of(store), store);
+    symbols[0] = to.base ? view_read_by(copies, load, to, distance) : NULL;
+    symbols[1] = to.base;
+    return symbols[0] != NULL;
+}
+
 ContentId other_content(Copies *copies, const Stmt *cause) {
     if (copies->contents.count > UINT16_MAX - MOST_COPIES)
         return CONTENT_MIXED;
@@ -218,11 +230,9 @@ static ContentId describe_byte(Copies *copies, const FrameAccess *store, uint32_
         return CONTENT_UNDEFINED;
     Symbol *symbols[2];
     int64_t distance;
-    if (byte.kind != BYTE_LOADED || byte.load->mnemonic->space == SPACE_GLOBAL ||
-        byte.load->mnemonic->space == SPACE_SHARED ||
-        !keep_in_step(copies->pass, byte.load, store->stmt, symbols, &distance) ||
-        !is_unchanging(copies, symbols[0]) || symbols[1]->role == ROLE_MODULE ||
-        !copies->frames->object_of[symbols[1]->id])
+    if (byte.kind != BYTE_LOADED ||
+        !find_source(copies, byte.load, store->stmt, symbols, &distance) ||
+        symbols[1]->role == ROLE_MODULE || !copies->frames->object_of[symbols[1]->id])
         return other_content(copies, store->stmt);
     const FrameObject *object =
         &copies->frames->objects.items[copies->frames->object_of[symbols[1]->id] - 1];

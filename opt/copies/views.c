@@ -1,0 +1,155 @@
+/* Copies whose source is chosen at run time, as in `Stage s = chain.stage[k]`.
+ *
+ * Such a source is a view: the bytes from some address value on, in a space that never changes. It
+ * gets a symbol of its own, as large as what is copied, so that the rest treats it as any source.
+ */
+#include "opt/analysis/progressions.h"
+#include "opt/analysis/ranges.h"
+#include "opt/copies/copies.h"
+
+enum { LONGEST_CHAIN = 32, MOST_VIEWS = 32, GREATEST_ALIGNMENT = 16 };
+
+/* An address as a value that the loop does not change, plus a known offset. */
+typedef struct Peeled {
+    ValueId base;
+    int64_t start, step;
+} Peeled;
+
+/* The one value that a loop's counter starts from, or 0. */
+static ValueId initial_value(const Pass *pass, ValueId phi, const Loop *loop) {
+    const Value *value = value_of(pass, phi);
+    ValueId initial = 0;
+    for (uint32_t i = 0; i < value->input_count; i++) {
+        if (loop_contains(loop, loop->header->preds[i]))
+            continue;
+        if (initial && initial != value->inputs[i])
+            return 0;
+        initial = value->inputs[i];
+    }
+    return initial;
+}
+
+static bool peel_step(Pass *pass, Peeled *address, const Loop *loop) {
+    const Stmt *def = definition_of(pass, address->base);
+    int64_t step;
+    if (loop && value_of(pass, address->base)->block == loop->header->id &&
+        induction_step(pass, address->base, &step)) {
+        ValueId initial = initial_value(pass, address->base, loop);
+        if (!initial || step != (int16_t)step)
+            return false;
+        *address = (Peeled){initial, address->start, address->step + step};
+        return true;
+    }
+    for (uint32_t i = 1; def && is_integer_op(def, OP_ADD, 3, 0) && i < 3; i++) {
+        Progression added = progression_at(pass, &def->operands[3 - i], def);
+        if (added.known && !added.base && (!added.loop || added.loop == loop) &&
+            is_plain_register(&def->operands[i])) {
+            *address = (Peeled){def->operands[i].value, address->start + added.start,
+                                address->step + added.step};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The greatest power of two known to divide the value. `budget` bounds the recursion. */
+static uint64_t alignment_of(Pass *pass, ValueId id, int *budget) {
+    Progression exact = progression_of(pass, id);
+    if (exact.known && exact.base)
+        return lowest_bit(exact.base->align | (uint32_t)exact.start | (uint32_t)exact.step |
+                          GREATEST_ALIGNMENT);
+    const Value *value = value_of(pass, strip_copies(pass, id));
+    const Stmt *def = definition_of(pass, strip_copies(pass, id));
+    bool splits = def && (is_integer_op(def, OP_ADD, 3, 0) || is_integer_op(def, OP_SELP, 4, 0));
+    uint64_t bits = GREATEST_ALIGNMENT;
+    if (--*budget < 0)
+        return 1;
+    if (def && is_integer_op(def, OP_MAD, 4, MOD_LO | MOD_WIDE) &&
+        is_plain_register(&def->operands[3])) {
+        Interval product = product_range(pass, def);
+        return lowest_bit((uint64_t)product.low | product.stride |
+                          alignment_of(pass, def->operands[3].value, budget));
+    }
+    for (uint32_t i = 1; splits && i < 3; i++)
+        bits |= is_plain_register(&def->operands[i])
+                    ? alignment_of(pass, def->operands[i].value, budget)
+                : def->operands[i].kind == OPERAND_INTEGER ? (uint64_t)def->operands[i].number
+                                                           : 1;
+    for (uint32_t i = 0; is_merge(value) && i < value->input_count; i++)
+        bits |= alignment_of(pass, value->inputs[i], budget);
+    if (!splits && !is_merge(value)) {
+        Interval range = range_in(pass, id, &pass->cfg->blocks[value_of(pass, id)->block]);
+        bits |= (uint64_t)range.low | range.stride;
+    }
+    return lowest_bit(bits);
+}
+
+View *view_of(const Copies *copies, const Symbol *source) {
+    for (uint32_t i = 0; source && i < copies->views.count; i++)
+        if (&copies->views.items[i]->symbol == source)
+            return copies->views.items[i];
+    return NULL;
+}
+
+static View *view_from(Copies *copies, ValueId base, Space space) {
+    Pass *pass = copies->pass;
+    for (uint32_t i = 0; i < copies->views.count; i++)
+        if (copies->views.items[i]->base == base && copies->views.items[i]->symbol.space == space)
+            return copies->views.items[i];
+    const Value *value = value_of(pass, base);
+    bool can_hold =
+        definition_of(pass, base) ||
+        (value->kind == VALUE_PHI && can_name(pass, value->reg->symbol, pass->function->last));
+    if (copies->views.count == MOST_VIEWS || !can_hold || value->reg->type.bits != 64 ||
+        value->reg->pinned)
+        return NULL;
+    View *view = NEW(pass->arena, View);
+    int budget = LONGEST_CHAIN;
+    *view = (View){{.space = space, .align = (uint32_t)alignment_of(pass, base, &budget)}, base};
+    PUSH(pass->arena, copies->views, view);
+    return view;
+}
+
+Symbol *view_read_by(Copies *copies, const Stmt *load, Progression to, int64_t *distance) {
+    Pass *pass = copies->pass;
+    const Operand *operand = address_of(load);
+    Space space = load->mnemonic->space;
+    if (!pass->function->is_kernel || (space != SPACE_PARAM && space != SPACE_CONST) ||
+        operand->kind != OPERAND_REGISTER || operand->number != (int16_t)operand->number ||
+        pass->cfg->irreducible)
+        return NULL;
+    Peeled address = {strip_copies(pass, operand->value), operand->number};
+    for (int steps = 0; steps < LONGEST_CHAIN && peel_step(pass, &address, to.loop); steps++)
+        address.base = strip_copies(pass, address.base);
+    const Block *home = block_of(pass->cfg, load);
+    int64_t count = !to.loop ? 1 : home->loop == to.loop ? times_run(pass, home) : 0;
+    int64_t last = address.start + address.step * (count - 1);
+    if (address.step != to.step || !count || address.start < 0 || last < 0 ||
+        (to.loop &&
+         loop_contains(to.loop, &pass->cfg->blocks[value_of(pass, address.base)->block])))
+        return NULL;
+    View *view = view_from(copies, address.base, space);
+    if (!view)
+        return NULL;
+    uint64_t end = (uint64_t)(last > address.start ? last : address.start) + access_size(load);
+    view->symbol.size = end > view->symbol.size ? end : view->symbol.size;
+    *distance = address.start - to.start;
+    return &view->symbol;
+}
+
+bool is_view_known_at(const Pass *pass, const View *view, const Stmt *at) {
+    const Value *base = value_of(pass, view->base);
+    return base->def ? stmt_dominates(pass->cfg, base->def, at)
+                     : dominates(&pass->cfg->blocks[base->block], block_of(pass->cfg, at));
+}
+
+Operand view_address(Pass *pass, View *view) {
+    const Value *base = value_of(pass, view->base);
+    if (!view->held) {
+        Cursor cursor = base->def ? cursor_after(pass, base->def)
+                                  : cursor_at_start(pass, &pass->cfg->blocks[base->block]);
+        view->held =
+            COMPUTE(&cursor, 64, mnemonic_of(pass, "mov.b64"), register_operand(base->reg)).reg;
+    }
+    return register_operand(view->held);
+}
