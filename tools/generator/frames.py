@@ -24,13 +24,29 @@ def _move(body: Body, target: Pointer, source: Pointer, size: int) -> None:
     body.emit(f"st{target.suffix}.{modifiers} {target.at()}, {memory.grouped(registers)}")
 
 
-def _repack(body: Body, target: Pointer, source: Pointer) -> None:
+def _reassembled(body: Body, word: str) -> str:
+    """The word, cut into bytes and put together again; now and then not as it was."""
+    cut, sign = body.pick((8, 16, 24)), body.pick("uus")
+    match body.below(3):
+        case 0:
+            selector = body.pick((0x3210, 0x7610, 0x3254, 0x0123, 0xB210))
+            return body.compute("r", "prmt.b32", word, word, selector)
+        case 1:
+            high = body.compute("r", f"shr.{sign}32", word, cut)
+            return body.compute("r", "bfi.b32", high, word, cut, 32 - cut)
+    low = body.compute("r", f"bfe.{sign}32", word, 0, cut)
+    return body.compute("r", "or.b32", low, body.compute("r", "and.b32", word, -1 << cut))
+
+
+def _repack(body: Body, target: Pointer, source: Pointer, is_faithful: bool) -> None:
     """Copies two words as one."""
     low, high = (body.compute("r", f"ld{source.suffix}.u32", source.at(at)) for at in (0, 4))
+    low = low if is_faithful or body.chance(0.5) else _reassembled(body, low)
     if body.chance(0.5):
         whole = body.compute("rd", "mov.b64", f"{{{low}, {high}}}")
     else:
-        low, high = (body.compute("rd", "cvt.u64.u32", half) for half in (low, high))
+        widening = "cvt.u64.u32" if is_faithful or body.chance(0.7) else "cvt.s64.s32"
+        low, high = (body.compute("rd", widening, half) for half in (low, high))
         whole = body.compute("rd", "or.b64", body.compute("rd", "shl.b64", high, 32), low)
     body.emit(f"st{target.suffix}.u64 {target.at()}, {whole}")
 
@@ -51,8 +67,8 @@ def _copy_unrolled(body: Body, target: Pointer, source: Pointer, size: int) -> N
         to, origin = target.plus(offset), source.plus(offset)
         if offset in done:
             continue
-        if width == 4 and to.align >= 8 and (offset + 4, 4) in pieces and body.chance(0.3):
-            _repack(body, to, origin)
+        if width == 4 and to.align >= 8 and (offset + 4, 4) in pieces and body.chance(0.5):
+            _repack(body, to, origin, is_faithful=False)
             done.add(offset + 4)
         else:
             _move(body, to, origin, width)
@@ -98,10 +114,13 @@ def _source_for(body: Body, size: int) -> Pointer:
     """Mostly a parameter or a table; sometimes another copy, or memory that can change."""
     choices = body.sources if body.chance(0.75) else body.pointers
     source = body.pick([p for p in choices if p.defined and p.room >= 8] or body.sources)
-    spare = min(max(source.room - size, 0), 32)
+    spare = min(max(source.room - max(size, pointers.SMALLEST_ROOM), 0), 32)
     source = source.plus(4 * body.below(spare // 4 + 1) if body.chance(0.4) else 0)
     if body.chance(0.1):
         source = pointers.derived(body, source)
+    elif body.chance(0.1) and len(body.sources) > 1:
+        # Which of two sources is copied is decided at run time.
+        source = pointers.merged(body, source, body.pick(body.sources))
     return source if source.defined else body.sources[0]
 
 
@@ -150,19 +169,19 @@ def declare(body: Body) -> None:
         body.pointers.append(replace(objects[0], room=sum(sizes), defined=defined))
 
 
-def _frame_pointer(body: Body) -> Pointer:
+def some_pointer(body: Body) -> Pointer:
     return body.pick([p for p in body.pointers if p.home == "local"] or body.sources)
 
 
 def read(body: Body) -> None:
-    pointer = pointers.derived(body, _frame_pointer(body))
+    pointer = pointers.derived(body, some_pointer(body))
     for _ in range(1 + body.below(2)):
         memory.access_through(body, pointer)
 
 
 def read_checked(body: Body) -> None:
     """if (i < n) read a[i]"""
-    pointer = pointers.in_register(body, _frame_pointer(body))
+    pointer = pointers.in_register(body, some_pointer(body))
     count, end = 1 + body.below(pointer.room // 4), body.label()
     index = body.compute("r", "add.s32", values.bounded(body, count + 3), -1)
     tests = body.pick(((("ge.u32", count),), (("lt.s32", 0), ("gt.s32", count - 1))))
@@ -193,7 +212,7 @@ def pointer_table(body: Body) -> None:
     for offset in (0, 8):
         source = Pointer(views, "param", "param", 24, 8, writable=False).plus(offset)
         if body.chance(0.5):
-            _repack(body, table.plus(offset), source)
+            _repack(body, table.plus(offset), source, is_faithful=True)
         else:
             word = body.compute("rd", "ld.param.u64", source.at())
             body.emit(f"st.local.u64 {table.at(offset)}, {word}")
@@ -206,7 +225,7 @@ def pointer_table(body: Body) -> None:
 
 def compare_addresses(body: Body) -> None:
     """What an address is, rather than what it holds."""
-    first = pointers.generic(body, _frame_pointer(body))
+    first = pointers.generic(body, some_pointer(body))
     if not first:
         return
     if body.chance(0.4):

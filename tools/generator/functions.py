@@ -54,6 +54,8 @@ def _define(caller: Body, takes: Pointer) -> Callee:
         place = f"[{name}_pointer]" if style == "slot" else f"[{name}_struct+{size}]"
         received = body.compute("rd", "ld.param.u64", place)
     body.pointers = [takes.held_in(received)]
+    if body.chance(0.2):
+        body.pointers[0] = pointers.aligned_up(body, body.pointers[0])
     if body.chance(0.4):
         body.pointers.insert(0, pointers.derived(body, pointers.in_register(body, body.sources[0])))
         memory.access_through(body, body.pointers[0])
@@ -83,7 +85,8 @@ def _callee_for(body: Body, pointer: Pointer) -> Callee:
 def call(body: Body) -> None:
     if body.call_depth == DEEPEST_CALL or body.program.functions_begun > 4:
         return
-    pointer = pointers.generic(body, pointers.derived(body, body.recent(body.pointers)))
+    start = body.recent(body.pointers) if body.chance(0.6) else frames.some_pointer(body)
+    pointer = pointers.generic(body, pointers.derived(body, start))
     if not pointer:
         return
     callee, result = _callee_for(body, pointer), body.fresh("r")
@@ -109,12 +112,19 @@ def call(body: Body) -> None:
 
 # Each program takes its steps from one or two of these, and a few from anywhere.
 THEMES: tuple[tuple[Step, ...], ...] = (
-    (values.predicates, values.predicates, values.predicates, control.branch, control.scope),
+    (
+        values.predicates,
+        values.predicates,
+        values.related_comparisons,
+        control.branch,
+        control.scope,
+    ),
     (control.branch, control.tangle, control.switch, control.leave, control.two_entry_loop),
     (values.bit_field, values.arithmetic, values.conversion, values.carry_chain, control.loop),
     (memory.access, memory.access, pointers.derive, memory.walk, call, memory.synchronize),
     (memory.repeated_access, memory.repeated_access, memory.updating_loop, control.branch),
     (memory.repeated_access, call, frames.pointer_table, memory.copy_asynchronously),
+    (pointers.disguise, pointers.disguise, memory.access, memory.repeated_access),
     (memory.updating_loop, memory.updating_loop, control.scope, control.tangle, values.across_warp),
     (memory.updating_loop, memory.access, control.loop, control.leave),
     (memory.stencil, memory.stencil, values.arithmetic, control.loop),

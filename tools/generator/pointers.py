@@ -96,10 +96,9 @@ def either(first: Pointer, second: Pointer) -> Pointer:
     )
 
 
-def _merged(body: Body, pointer: Pointer) -> Pointer:
+def merged(body: Body, pointer: Pointer, other: Pointer) -> Pointer:
     first: Pointer | None = in_register(body, pointer)
-    kin = [other for other in body.pointers if other.home == pointer.home]
-    second: Pointer | None = in_register(body, body.pick(body.pick((kin, [])) or body.pointers))
+    second: Pointer | None = in_register(body, other)
     if first and second and first.space != second.space:
         first, second = generic(body, first), generic(body, second)
     if not first or not second:
@@ -117,7 +116,12 @@ def _merged(body: Body, pointer: Pointer) -> Pointer:
     return either(first, second)
 
 
-def _aligned_up(body: Body, pointer: Pointer) -> Pointer:
+def _merged(body: Body, pointer: Pointer) -> Pointer:
+    kin = [other for other in body.pointers if other.home == pointer.home]
+    return merged(body, pointer, body.pick(body.pick((kin, [])) or body.pointers))
+
+
+def aligned_up(body: Body, pointer: Pointer) -> Pointer:
     align = body.pick((4, 8, 16))
     lost = max(align - pointer.align, 0)
     # Where a frame lies decides which bytes a mask wider than its alignment reaches.
@@ -143,9 +147,13 @@ def _by_difference(body: Body, pointer: Pointer) -> Pointer:
     kin = [p for p in body.pointers if (p.space, p.home) == (pointer.space, pointer.home)]
     if not kin or not pointer.home or (pointer.home == "local" and body.program.keeps_to_objects):
         return pointer
-    other = in_register(body, body.pick(kin)).base
+    anchor = in_register(body, body.pick(kin))
+    other, other_align = anchor.base, anchor.align
     difference, total = body.pick((("sub.s64", "add.s64"),) * 3 + (("xor.b64", "xor.b64"),))
     distance = body.compute("rd", difference, pointer.base, other)
+    if difference == "sub.s64" and pointer.align >= 4 and other_align >= 4 and body.chance(0.4):
+        # As C does it, in elements.
+        distance = body.compute("rd", "shl.b64", body.compute("rd", "shr.s64", distance, 2), 2)
     return pointer.held_in(body.compute("rd", total, other, distance))
 
 
@@ -181,13 +189,18 @@ def _loaded(body: Body, pointer: Pointer) -> Pointer:
 
 
 COMMON = (_converted, _converted, _displaced, _displaced, indexed, indexed, indexed, _merged)
-RARE = (_merged, _aligned_up, _aligned_up, _by_difference, _through_halves, _spilled, _loaded)
+RARE = (_merged, aligned_up, aligned_up, _by_difference, _through_halves, _spilled, _loaded)
 
 
 def derived(body: Body, pointer: Pointer) -> Pointer:
     for _ in range(body.pick((0, 1, 1, 2, 3))):
         pointer = body.pick(RARE if body.chance(0.2) else COMMON)(body, pointer)
     return pointer
+
+
+def disguise(body: Body) -> None:
+    """A pointer that is hard to follow, and near the bytes that others reach."""
+    body.pointers.append(body.pick(RARE)(body, body.pick(body.pointers)))
 
 
 def derive(body: Body) -> None:

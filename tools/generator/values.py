@@ -192,6 +192,25 @@ def comparison(body: Body) -> None:
         body.assign("p", f"setp.{test}.{type_name}", *sources)
 
 
+def _telling_operand(body: Body, kind: str) -> str:
+    """Often equal to another, or a value that the kinds of comparison disagree about."""
+    if kind in FLOAT_LITERALS:
+        choices = [body.pick(FLOAT_LITERALS[kind]) for _ in range(2)]
+        return body.compute(kind, f"selp.f{BITS[kind]}", *choices, body.value("p"))
+    return near_zero(body, 0)
+
+
+def related_comparisons(body: Body) -> None:
+    """Tests of one pair of operands, either way round, of which some can be shared."""
+    kind = body.pick(("r", "r", "f", "f", "fd"))
+    operands = [_telling_operand(body, kind), _telling_operand(body, kind)]
+    for _ in range(2 + body.below(3)):
+        type_name = body.pick(COMPARED_TYPES[kind])
+        body.random.shuffle(operands)
+        mnemonic = f"setp.{_test_for(body, type_name)}.{type_name}"
+        body.observe("p", body.assign("p", mnemonic, *operands))
+
+
 def predicate_logic(body: Body) -> None:
     source = body.condition() if body.chance(0.1) else body.value("p")
     match body.below(8):
