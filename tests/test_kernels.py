@@ -14,7 +14,7 @@ NEED_CVTA_PARAM = kernels.names("**/*_call")
 # PTX alone does not allow these, so a remark must name the promise that does.
 NEED_PROMISE = {
     # clang makes a method that is defined in its class `.weak`.
-    "--assume=one-definition": [("byvalue/method_call", f"clang{n}") for n in (19, 22)],
+    "--assume=one-definition": [("byvalue/method_call", f"clang{n}") for n in (14, 19, 22)],
     # An unbounded index reads the first copy while the second is written beside it.
     "--assume=frame-objects": [("byvalue/member_by_index", "clang14")],
 }
@@ -61,15 +61,16 @@ def test_assembles_and_runs_alike(name, producer, flags, optimize, compare):
     ],
 )
 def test_copy_leaves_the_stack(name, producer, figures, optimize):
-    if producer == "clang14" and name in NEED_CVTA_PARAM:
-        _, messages = optimize.with_messages(kernels.ptx(name, producer).read_bytes())
-        missed = [message["text"] for message in messages if message["kind"] == "missed"]
-        assert any("7.7" in text for text in missed), missed
-        return
+    def reasons(*flags):
+        _, messages = optimize.with_messages(kernels.ptx(name, producer).read_bytes(), *flags)
+        return "\n".join(message["text"] for message in messages if message["kind"] == "missed")
+
     flags = [flag for flag, cases in NEED_PROMISE.items() if (name, producer) in cases]
     for flag in flags:
-        _, messages = optimize.with_messages(kernels.ptx(name, producer).read_bytes())
-        assert any(flag in message["text"] for message in messages), messages
+        assert flag in reasons()
+    if producer == "clang14" and name in NEED_CVTA_PARAM:
+        assert "7.7" in reasons(*flags)
+        return
     _, after = figures(name, producer, *flags)
     assert (after["stack"], after["local"]) == (0, 0)
 

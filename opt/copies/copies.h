@@ -45,6 +45,7 @@ typedef struct Plan {
 typedef struct View {
     Symbol symbol; /* has only a space, an alignment and a size */
     ValueId base;
+    Symbol *anchor; /* if set, `base` is an offset into it */
     Register *held;
 } View;
 
@@ -69,7 +70,7 @@ ContentId other_content(Copies *copies, const Stmt *cause);
 Symbol *view_read_by(Copies *copies, const Stmt *load, Progression to, int64_t *distance);
 View *view_of(const Copies *copies, const Symbol *source); /* NULL for a real symbol */
 bool is_view_known_at(const Pass *pass, const View *view, const Stmt *at);
-Operand view_address(Pass *pass, View *view);
+Operand view_address(Cursor *at, View *view);
 
 /* contents.c: makes a plan for each load and argument. False if the budget runs out. */
 bool plan_all_reads(Copies *copies);

@@ -16,7 +16,7 @@ Operand source_address(const Copies *copies, Cursor *cursor, Symbol *source, boo
     Pass *pass = cursor->pass;
     View *view = view_of(copies, source);
     Operand address =
-        view ? view_address(pass, view)
+        view ? view_address(cursor, view)
              : COMPUTE(cursor, 64, mnemonic_of(pass, "mov.u64"), symbol_operand(source));
     return generic ? COMPUTE(cursor, 64,
                              mnemonic_of(pass, "cvta.%s.u64", space_name(source->space)), address)

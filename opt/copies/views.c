@@ -13,6 +13,7 @@ enum { LONGEST_CHAIN = 32, MOST_VIEWS = 32, GREATEST_ALIGNMENT = 16 };
 typedef struct Peeled {
     ValueId base;
     int64_t start, step;
+    Symbol *anchor; /* whose address is added too, if any */
 } Peeled;
 
 /* The one value that a loop's counter starts from, or 0. */
@@ -37,15 +38,18 @@ static bool peel_step(Pass *pass, Peeled *address, const Loop *loop) {
         ValueId initial = initial_value(pass, address->base, loop);
         if (!initial || step != (int16_t)step)
             return false;
-        *address = (Peeled){initial, address->start, address->step + step};
+        address->base = initial;
+        address->step += step;
         return true;
     }
     for (uint32_t i = 1; def && is_integer_op(def, OP_ADD, 3, 0) && i < 3; i++) {
         Progression added = progression_at(pass, &def->operands[3 - i], def);
-        if (added.known && !added.base && (!added.loop || added.loop == loop) &&
+        bool anchors = !address->anchor && !added.generic && added.base &&
+                       can_name(pass, added.base, pass->function->last);
+        if (added.known && (!added.base || anchors) && (!added.loop || added.loop == loop) &&
             is_plain_register(&def->operands[i])) {
             *address = (Peeled){def->operands[i].value, address->start + added.start,
-                                address->step + added.step};
+                                address->step + added.step, anchors ? added.base : address->anchor};
             return true;
         }
     }
@@ -91,10 +95,13 @@ View *view_of(const Copies *copies, const Symbol *source) {
     return NULL;
 }
 
-static View *view_from(Copies *copies, ValueId base, Space space) {
+static View *view_from(Copies *copies, Peeled address, Space space) {
     Pass *pass = copies->pass;
+    ValueId base = address.base;
     for (uint32_t i = 0; i < copies->views.count; i++)
-        if (copies->views.items[i]->base == base && copies->views.items[i]->symbol.space == space)
+        if (copies->views.items[i]->base == base &&
+            copies->views.items[i]->anchor == address.anchor &&
+            copies->views.items[i]->symbol.space == space)
             return copies->views.items[i];
     const Value *value = value_of(pass, base);
     bool can_hold =
@@ -105,7 +112,9 @@ static View *view_from(Copies *copies, ValueId base, Space space) {
         return NULL;
     View *view = NEW(pass->arena, View);
     int budget = LONGEST_CHAIN;
-    *view = (View){{.space = space, .align = (uint32_t)alignment_of(pass, base, &budget)}, base};
+    uint64_t align = lowest_bit(alignment_of(pass, base, &budget) |
+                                (address.anchor ? address.anchor->align : 0));
+    *view = (View){{.space = space, .align = (uint32_t)align}, base, address.anchor};
     PUSH(pass->arena, copies->views, view);
     return view;
 }
@@ -128,7 +137,7 @@ Symbol *view_read_by(Copies *copies, const Stmt *load, Progression to, int64_t *
         (to.loop &&
          loop_contains(to.loop, &pass->cfg->blocks[value_of(pass, address.base)->block])))
         return NULL;
-    View *view = view_from(copies, address.base, space);
+    View *view = view_from(copies, address, space);
     if (!view)
         return NULL;
     uint64_t end = (uint64_t)(last > address.start ? last : address.start) + access_size(load);
@@ -143,7 +152,8 @@ bool is_view_known_at(const Pass *pass, const View *view, const Stmt *at) {
                      : dominates(&pass->cfg->blocks[base->block], block_of(pass->cfg, at));
 }
 
-Operand view_address(Pass *pass, View *view) {
+Operand view_address(Cursor *at, View *view) {
+    Pass *pass = at->pass;
     const Value *base = value_of(pass, view->base);
     if (!view->held) {
         Cursor cursor = base->def ? cursor_after(pass, base->def)
@@ -151,5 +161,8 @@ Operand view_address(Pass *pass, View *view) {
         view->held =
             COMPUTE(&cursor, 64, mnemonic_of(pass, "mov.b64"), register_operand(base->reg)).reg;
     }
-    return register_operand(view->held);
+    if (!view->anchor)
+        return register_operand(view->held);
+    Operand anchor = COMPUTE(at, 64, mnemonic_of(pass, "mov.u64"), symbol_operand(view->anchor));
+    return COMPUTE(at, 64, mnemonic_of(pass, "add.s64"), anchor, register_operand(view->held));
 }
