@@ -28,8 +28,11 @@ static const char *source_obstacle(const Copies *copies, const Plan *plan) {
     EACH_PIECE (piece, plan) {
         const Symbol *source = content_of(copies, piece->content)->source;
         const View *view = view_of(copies, source);
-        if (view && !is_view_known_at(copies->pass, view, plan->access->stmt))
-            return "the address that it was copied from is not computed on every path here";
+        int64_t end = plan->access->starts.high + plan->access->size +
+                      content_of(copies, piece->content)->delta;
+        if (view && !is_view_valid_at(copies->pass, view, plan->access->stmt, (uint64_t)end))
+            return "the address that it was copied from is not known to be valid on every path "
+                   "here";
         if (source && !view && !can_name(copies->pass, source, plan->access->stmt))
             return "another declaration hides the source's name";
     }

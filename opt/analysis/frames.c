@@ -182,9 +182,6 @@ static Stmt *receiving_call(Collector *collector, Stmt *store, const Operand *op
             (uint64_t)other->number - (uint64_t)slot->number + access_size(call) - 1 <
                 access_size(store) + access_size(call) - 1)
             return NULL;
-        /* The callee reads the frame as it is at the call, so it must not change on the way. */
-        if (is_opcode(call, OP_ST) && call->mnemonic->space != SPACE_PARAM)
-            return NULL;
         call = next_instr(call->next);
     }
     if (!call || !is_opcode(call, OP_CALL) || call->block != store->block)

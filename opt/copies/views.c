@@ -7,7 +7,7 @@
 #include "opt/analysis/ranges.h"
 #include "opt/copies/copies.h"
 
-enum { LONGEST_CHAIN = 32, MOST_VIEWS = 32, GREATEST_ALIGNMENT = 16 };
+enum { LONGEST_CHAIN = 32, MOST_VIEWS = 32, MOST_LOADS_TRIED = 1024, GREATEST_ALIGNMENT = 16 };
 
 /* An address as a value that the loop does not change, plus a known offset. */
 typedef struct Peeled {
@@ -142,14 +142,26 @@ Symbol *view_read_by(Copies *copies, const Stmt *load, Progression to, int64_t *
         return NULL;
     uint64_t end = (uint64_t)(last > address.start ? last : address.start) + access_size(load);
     view->symbol.size = end > view->symbol.size ? end : view->symbol.size;
+    if (!view->loads.count || view->loads.items[view->loads.count - 1].stmt != load)
+        PUSH(pass->arena, view->loads, (ViewLoad){load, to.loop, end});
     *distance = address.start - to.start;
     return &view->symbol;
 }
 
-bool is_view_known_at(const Pass *pass, const View *view, const Stmt *at) {
-    const Value *base = value_of(pass, view->base);
-    return base->def ? stmt_dominates(pass->cfg, base->def, at)
-                     : dominates(&pass->cfg->blocks[base->block], block_of(pass->cfg, at));
+/* Reading bytes that were never copied is harmless, but the address that they would have come from
+ * may be wild. So a load that reaches as far must have run. */
+bool is_view_valid_at(const Pass *pass, const View *view, const Stmt *at, uint64_t end) {
+    const Block *block = block_of(pass->cfg, at);
+    end = end < view->symbol.size ? end : view->symbol.size;
+    for (uint32_t i = view->loads.count; i-- > 0 && view->loads.count - i <= MOST_LOADS_TRIED;) {
+        ViewLoad load = view->loads.items[i];
+        bool has_run =
+            load.loop ? dominates(load.loop->exiting, block) && !loop_contains(load.loop, block)
+                      : stmt_dominates(pass->cfg, load.stmt, at);
+        if (has_run && load.end >= end)
+            return true;
+    }
+    return false;
 }
 
 Operand view_address(Cursor *at, View *view) {
