@@ -19,7 +19,9 @@ static void split_blocks(Arena *arena, Cfg *cfg) {
         }
         block->last = stmt;
         stmt->block = block->id;
-        stmt->index = cfg->stmt_count++;
+        /* Distances between statements must be those that a second run would see. */
+        stmt->index = cfg->stmt_count;
+        cfg->stmt_count += stmt->kind != STMT_REMOVED;
         if (stmt->kind == STMT_INSTR) {
             takes_labels = false;
             block->terminator = is_terminator(stmt) ? stmt : NULL;

@@ -107,8 +107,11 @@ static void redirect(Inverter *inverter, Stmt *old, Stmt *from, const Operand *s
     ValueId id = old->operands->value;
     inverter->touched[id] = true;
     Operand kept = *source;
+    Operand replacement = kept;
     EACH_USE (use, pass->ssa, id) {
-        Operand replacement = carry_operand(pass, from, &kept, use->stmt);
+        /* Once it has taken a copy, that serves every user. */
+        if (replacement.reg == kept.reg)
+            replacement = carry_operand(pass, from, &kept, use->stmt);
         replacement.flags = use->operand->flags & NEGATED;
         replacement.value = 0;
         set_operand(pass, use->stmt, use->operand, replacement);
