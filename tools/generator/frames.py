@@ -110,6 +110,23 @@ def _copy_in_loop(body: Body, target: Pointer, source: Pointer, size: int) -> No
         _move(body, to, origin, width)
 
 
+def _copy_by_rows(body: Body, target: Pointer, source: Pointer, size: int) -> None:
+    """A loop around another copy, which now and then reads the same row each time."""
+    row = size // 2
+    if row % 4:
+        _copy_unrolled(body, target, source, size)
+        return
+    ends = [pointers.in_register(body, end) for end in (target, source)]
+    to, origin = (replace(end, align=min(end.align, row & -row)) for end in ends)
+    with control.counted_loop(body, 2):
+        body.pick((_copy_unrolled, _copy_in_loop))(body, to, origin, row)
+        for pointer in body.pick(([to, origin], [to, origin], [to])):
+            body.emit(f"add.s64 {pointer.base}, {pointer.base}, {row}")
+
+
+COPIES = (_copy_unrolled, _copy_in_loop) * 4 + (_copy_by_rows,)
+
+
 def _source_for(body: Body, size: int) -> Pointer:
     """Mostly a parameter or a table; sometimes another copy, or memory that can change."""
     choices = body.sources if body.chance(0.75) else body.pointers
@@ -129,7 +146,7 @@ def fill(body: Body, target: Pointer, size: int) -> None:
     while size:
         source = _source_for(body, size)
         length = min(size, source.room, size if body.chance(0.8) else 4 + 4 * body.below(size // 4))
-        body.pick((_copy_unrolled, _copy_in_loop))(body, target, source, length)
+        body.pick(COPIES)(body, target, source, length)
         target, size = target.plus(length), size - length
 
 

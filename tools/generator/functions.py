@@ -36,6 +36,46 @@ def _main_part(body: Body, most: int, frame_chance: float) -> None:
         body.emit("ret")
 
 
+def _emit_call(body: Body, callee: Callee, pointer: Pointer, word: str) -> None:
+    result = body.fresh("r")
+    body.lines.append("\t{")
+    body.emit(".param .b64 param0")
+    body.emit(f"st.param.b64 [param0], {pointer.base if callee.style == 'slot' else 0}")
+    body.emit(".param .b32 param1")
+    body.emit(f"st.param.b32 [param1], {word}")
+    body.emit(f".param .align {callee.struct_align} .b8 param2[{callee.struct_size + 8}]")
+    for offset in range(0, callee.struct_size, 4):
+        body.emit(f"st.param.b32 [param2+{offset}], {offset if offset % 8 else body.value('r')}")
+    if callee.style == "struct":
+        body.emit(f"st.param.b64 [param2+{callee.struct_size}], {pointer.base}")
+    if pointer.writable and body.chance(0.2):
+        memory.store(body, pointer)
+    body.emit(".param .b32 retval0")
+    first = pointer.base if callee.style == "register" else "param0"
+    if callee.style != "register" and body.chance(0.07):
+        targets, address = body.label(), body.compute("rd", "mov.u64", callee.name)
+        body.place(targets)
+        body.emit(f".calltargets {callee.name}")
+        body.emit(f"call (retval0), {address}, ({first}, param1, param2), {targets}")
+    else:
+        body.emit(f"call (retval0), {callee.name}, ({first}, param1, param2)")
+    body.emit(f"ld.param.b32 {result}, [retval0]")
+    body.lines.append("\t}")
+    body.observe("r", result, callee.result_is_defined)
+
+
+def _recurse(body: Body, callee: Callee, pointer: Pointer) -> None:
+    """Once at most: the inner call gets an even word."""
+    done = body.label()
+    word = body.compute("r", "ld.param.u32", f"[{callee.name}_word]")
+    is_even = body.compute("p", "setp.eq.u32", body.compute("r", "and.b32", word, 1), 0)
+    body.emit(f"@{is_even} bra {done}")
+    others = [pointers.generic(body, other) for other in body.pointers]
+    fitting = [p for p in others if p and pointers.either(callee.takes, p) == callee.takes]
+    _emit_call(body, callee, body.pick([pointer, *fitting]), body.compute("r", "add.s32", word, 1))
+    body.place(done)
+
+
 def _define(caller: Body, takes: Pointer) -> Callee:
     program = caller.program
     program.functions_begun += 1
@@ -62,6 +102,8 @@ def _define(caller: Body, takes: Pointer) -> Callee:
     if body.chance(0.2):
         body.pointers.insert(0, body.pick(program.variables))
     memory.access(body)
+    if takes.defined and body.chance(0.1):
+        _recurse(body, Callee(name, takes, size, align, True, style), takes.held_in(received))
     _main_part(body, 2, 0.3)
     linkage = body.pick(("", "", ".visible ", ".weak " if body.chance(0.3) else ""))
     parameters = f"{'.reg' if style == 'register' else '.param'} .b64 {name}_pointer, "
@@ -89,25 +131,7 @@ def call(body: Body) -> None:
     pointer = pointers.generic(body, pointers.derived(body, start))
     if not pointer:
         return
-    callee, result = _callee_for(body, pointer), body.fresh("r")
-    body.lines.append("\t{")
-    body.emit(".param .b64 param0")
-    body.emit(f"st.param.b64 [param0], {pointer.base if callee.style == 'slot' else 0}")
-    body.emit(".param .b32 param1")
-    body.emit(f"st.param.b32 [param1], {body.value('r')}")
-    body.emit(f".param .align {callee.struct_align} .b8 param2[{callee.struct_size + 8}]")
-    for offset in range(0, callee.struct_size, 4):
-        body.emit(f"st.param.b32 [param2+{offset}], {offset if offset % 8 else body.value('r')}")
-    if callee.style == "struct":
-        body.emit(f"st.param.b64 [param2+{callee.struct_size}], {pointer.base}")
-    if pointer.writable and body.chance(0.2):
-        memory.store(body, pointer)
-    body.emit(".param .b32 retval0")
-    first = pointer.base if callee.style == "register" else "param0"
-    body.emit(f"call (retval0), {callee.name}, ({first}, param1, param2)")
-    body.emit(f"ld.param.b32 {result}, [retval0]")
-    body.lines.append("\t}")
-    body.observe("r", result, callee.result_is_defined)
+    _emit_call(body, _callee_for(body, pointer), pointer, body.value("r"))
 
 
 # Each program takes its steps from one or two of these, and a few from anywhere.
@@ -190,7 +214,8 @@ def _kernel(program: Program) -> str:
     parameters += [f".u32 {name}_word", f".f32 {name}_real"]
     parameters += [f".align {align} .b8 {struct}[{size}]" for struct, size, align in structs]
     listed = ",\n".join(f"\t.param {parameter}" for parameter in parameters)
-    return body.text(f".visible .entry {name}(\n{listed})")
+    bounds = body.pick(("", "", "\n.maxntid 64", "\n.reqntid 4"))
+    return body.text(f".visible .entry {name}(\n{listed}){bounds}")
 
 
 def module(seeds: Iterable[int], *, is_modern: bool, keeps_to_objects: bool) -> bytes:

@@ -87,6 +87,8 @@ def _atomic(body: Body, pointer: Pointer) -> None:
 
 
 def access_through(body: Body, pointer: Pointer) -> None:
+    if pointer.space in ("shared", "local") and pointer.base[0] == "%" and body.chance(0.05):
+        pointer = replace(pointer, base=body.compute("r", "cvt.u32.u64", pointer.base))
     if not pointer.writable or body.chance(0.55):
         load(body, pointer)
     elif pointer.home in ("global", "shared") and pointer.align >= 4 and body.chance(0.1):

@@ -30,6 +30,8 @@ def generic(body: Body, pointer: Pointer) -> Pointer | None:
     pointer = in_register(body, pointer)
     if not pointer.space:
         return pointer
+    if pointer.space == "param" and not body.is_kernel:
+        pointer = replace(pointer, space="local", home="local")
     register = body.compute("rd", f"cvta.{pointer.space}.u64", pointer.base)
     return replace(pointer, base=register, space="")
 
