@@ -106,7 +106,7 @@ void assign_roles(Stmt *stmt) {
             operand->flags |= IS_READ;
         }
     }
-    if (stmt->guarded)
+    if (stmt->guarded && guard_of(stmt)->kind == OPERAND_REGISTER)
         guard_of(stmt)->flags |= IS_READ;
 }
 
