@@ -205,8 +205,13 @@ static bool sweep(Optimizer *optimizer, bool is_first) {
 }
 
 void optimize_rest(Optimizer *optimizer) {
-    for (int count = 0; count < MOST_SWEEPS && sweep(optimizer, count == 0);)
-        count++;
+    int sweeps = 0;
+    while (sweeps < MOST_SWEEPS && sweep(optimizer, sweeps == 0))
+        sweeps++;
+    if (sweeps == MOST_SWEEPS && optimizer->settings->remarks)
+        add_remark(optimizer,
+                   (Remark){REMARK_MISSED,
+                            "stopped after 8 sweeps over the calls; another run may do more"});
     for (uint32_t i = 0; i < optimizer->module->functions.count; i++)
         if (optimizer->module->functions.items[i]->first)
             report_missed(optimizer, optimizer->module->functions.items[i]);

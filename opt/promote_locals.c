@@ -101,13 +101,13 @@ static void run(Pass *pass) {
                       "the frame has more accesses than the budget allows", NULL);
         return;
     }
-    const FrameAccess *blocker = NULL;
+    const Stmt *blocker = NULL;
     const Stmt *blocked = NULL;
     Register **registers = NULL;
     for (uint32_t i = 0; i < frames->accesses.count; i++) {
         const FrameAccess *access = &frames->accesses.items[i];
         if (!is_slot_access(frames, access)) {
-            blocker = blocker ? blocker : access;
+            blocker = blocker ? blocker : access->stmt;
         } else if (blocked_bytes(access, cells)) {
             blocked = blocked ? blocked : access->stmt;
         } else if (registers ? continue_rewrite(pass)
@@ -121,7 +121,7 @@ static void run(Pass *pass) {
         remark_missed(
             pass, blocked,
             "the slot may be reached by an index, an escaped address or an access of another size",
-            blocker ? blocker->stmt : NULL);
+            blocker);
 }
 
 const PassInfo promote_locals_pass = {

@@ -83,7 +83,7 @@ Origins *origins_of(Pass *pass);
 
 /* The one space that a generic address must be in, or SPACE_GENERIC. */
 Space space_of(Pass *pass, const Operand *address);
-Space provenance_space(const Origins *origins, Provenance provenance);
+Space provenance_space(const Origins *origins, Provenance address);
 
 /* Of a load, store or atomic. */
 Footprint footprint_of(Pass *pass, const Stmt *access);

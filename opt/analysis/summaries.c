@@ -97,7 +97,7 @@ static void meet_calls(Optimizer *optimizer, Function *caller, Meeting *meetings
     if (worthwhile && pass_open(&pass, optimizer, caller, &analyses))
         EACH_INSTR (stmt, caller) {
             const Function *callee = is_opcode(stmt, OP_CALL) ? call_parts(stmt).callee : NULL;
-            if (!takes_spaces(optimizer, callee))
+            if (!callee || !takes_spaces(optimizer, callee))
                 continue;
             Meeting *meeting = &meetings[callee->id];
             if (!meeting->spaces)

@@ -136,11 +136,12 @@ Plan plan_read(Copies *copies, const FrameAccess *access, const ContentId *held)
     uint32_t element = access->kind == FRAME_LOAD ? element_size(access->stmt) : 1;
     for (;;) {
         /* Every start must be as aligned in the source as the first is. */
-        Outcome outcome = access->starts.stride % plan->unit ? TOO_WIDE : plan_parts(&planner);
+        Outcome outcome =
+            access->starts.stride & (plan->unit - 1) ? TOO_WIDE : plan_parts(&planner);
         if (outcome == BLOCKED ||
             (outcome == FITS && (plan->unit <= element || !needs_scalars(&planner))))
             break;
-        if (plan->unit == 1) {
+        if (plan->unit < 2) {
             block(&planner,
                   "the copy reaches outside its source, or the source's size is not known", NULL);
             break;
