@@ -12,8 +12,8 @@ const PassInfo *const pass_table[PASS_COUNT] = {
     &fold_addresses_pass,    &reuse_loads_pass,       &select_bfe_pass,
 };
 
-/* Real code settles in two to four rounds; the limits are for input made to need many. */
-enum { MOST_ROUNDS = 16, MOST_SWEEPS = 8 };
+/* Real code settles in a few rounds; the limits are for input made to need many. */
+enum { MOST_ROUNDS = 64, MOST_SWEEPS = 8 };
 
 /* One function's turn. */
 typedef struct Turn {
@@ -80,16 +80,19 @@ static bool run_pass(Turn *turn, uint8_t index) {
     return pass->changed;
 }
 
+/* A round ends at the first pass that changes anything, so each sees what those before it leave. */
 static void run_rounds(Turn *turn) {
     const Settings *settings = turn->optimizer->settings;
-    uint32_t count = settings->pipeline.count;
-    uint32_t quiet = 0;
-    for (uint32_t step = 0; refresh(turn) && quiet < count; step++) {
-        if (step == MOST_ROUNDS * count) {
-            give_up(turn, "stopped after 16 rounds of the passes; another run may do more");
+    for (int round = 0; refresh(turn); round++) {
+        if (round == MOST_ROUNDS) {
+            give_up(turn, "stopped after 64 rounds of the passes; another run may do more");
             return;
         }
-        quiet = run_pass(turn, settings->pipeline.items[step % count]) ? 0 : quiet + 1;
+        uint32_t next = 0;
+        while (next < settings->pipeline.count && !run_pass(turn, settings->pipeline.items[next]))
+            next++;
+        if (next == settings->pipeline.count)
+            return;
     }
 }
 
