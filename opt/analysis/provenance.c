@@ -249,12 +249,13 @@ static Provenance difference(Provenance a, Provenance b) {
 
 static Provenance product(Origins *origins, Provenance a, Provenance b) {
     Provenance both = joined(a, b);
-    if (both.bases &&
-        ((both.traits & WAS_DIVIDED) || is_certain_pointer(a) || is_certain_pointer(b)))
-        return both.traits & WAS_DIVIDED
-                   ? (Provenance){both.bases, both.taint, both.spaces,
-                                  (both.traits | MAY_BE_OFFSET) & (a.traits | ~MAY_LACK_BASE)}
-                   : disguised(both);
+    /* `p / 16 * 16` is p, aligned. */
+    if (both.bases && (both.traits & WAS_DIVIDED)) {
+        both.traits = (both.traits | MAY_BE_OFFSET) & (a.traits | ~MAY_LACK_BASE);
+        return both;
+    }
+    if (both.bases && (is_certain_pointer(a) || is_certain_pointer(b)))
+        return disguised(both);
     origins->multiplied |= both.bases;
     return integer(both.taint, both.traits);
 }
