@@ -28,9 +28,10 @@ static const char *source_obstacle(const Copies *copies, const Plan *plan) {
     EACH_PIECE (piece, plan) {
         const Symbol *source = content_of(copies, piece->content)->source;
         const View *view = view_of(copies, source);
-        int64_t end = plan->access->starts.high + plan->access->size +
-                      content_of(copies, piece->content)->delta;
-        if (view && !is_view_valid_at(copies->pass, view, plan->access->stmt, (uint64_t)end))
+        int64_t delta = content_of(copies, piece->content)->delta;
+        int64_t end = plan->access->starts.high + plan->access->size + delta;
+        if (view &&
+            !is_view_valid_at(copies->pass, view, plan->access->stmt, piece->from + delta, end))
             return "the address that it was copied from is not known to be valid on every path "
                    "here";
         if (source && !view && !can_name(copies->pass, source, plan->access->stmt))

@@ -130,8 +130,11 @@ static void summarize(Turn *turn) {
         !refresh(turn))
         return;
     Summary summary = summarize_function(&turn->pass);
-    facts_of(optimizer, function)->summary =
-        arena_copy(&optimizer->module->arena, &summary, sizeof summary);
+    FunctionFacts *facts = facts_of(optimizer, function);
+    /* A callee's rewrite can improve the summary of a function that itself stays as it is. */
+    if (facts->summary && !summaries_equal(facts->summary, &summary))
+        facts->changed_at = optimizer->rewrites;
+    facts->summary = arena_copy(&optimizer->module->arena, &summary, sizeof summary);
 }
 
 static void take_turn(Optimizer *optimizer, Function *function) {

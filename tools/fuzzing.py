@@ -66,7 +66,11 @@ def _assemble(ptx: bytes, setting: Setting, which: str) -> None:
     """Not cached, since no module comes twice. -O0 is faster and refuses the same."""
     with cache.scratch() as folder:
         arch = "-arch=sm_90" if setting.is_modern else "-arch=sm_80"
-        done = attempt(["ptxas", arch, "-O0", "-", "-o", folder / "cubin"], stdin=ptx)
+        command = ["ptxas", arch, "-", "-o", str(folder / "cubin")]
+        done = attempt([*command, "-O0"], stdin=ptx)
+        if done.returncode < 0:
+            # ptxas 13.0 crashes at -O0 on some modules with recursion.
+            done = attempt(command, stdin=ptx)
     if done.returncode != 0:
         raise ProgramError(f"ptxas refuses the {which}: {done.stderr.decode()[:1000]}")
 

@@ -98,6 +98,7 @@ bool may_overlap(const Origins *origins, Footprint a, Footprint b);
 /* summaries.c */
 const Summary *summary_of_call(const Pass *pass, const Stmt *call); /* NULL if unknown */
 Summary summarize_function(Pass *pass);
+bool summaries_equal(const Summary *a, const Summary *b);
 
 /* Whether other threads or a clock could tell if an access moved across the statement. */
 bool is_fixed_in_place(const Pass *pass, const Stmt *stmt);

@@ -63,6 +63,12 @@ Summary summarize_function(Pass *pass) {
     return summary;
 }
 
+bool summaries_equal(const Summary *a, const Summary *b) {
+    return a->order == b->order && a->is_fixed_in_place == b->is_fixed_in_place &&
+           a->reads == b->reads && a->writes_elsewhere == b->writes_elsewhere &&
+           a->writes_inputs == b->writes_inputs && a->keeps_inputs == b->keeps_inputs;
+}
+
 typedef struct Meeting {
     uint8_t *spaces;
     uint32_t calls_seen;

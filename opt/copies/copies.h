@@ -41,11 +41,12 @@ typedef struct Plan {
     Part *parts;
 } Plan;
 
-/* Once this load has run, or its loop has ended, a view's first `end` bytes are known to exist. */
+/* Once this load has run, or its loop has ended, bytes [begin, end) of a view are known to exist.
+ */
 typedef struct ViewLoad {
     const Stmt *stmt;
     const Loop *loop;
-    uint64_t end;
+    int64_t begin, end;
 } ViewLoad;
 
 /* A source at an address that is computed at run time; see views.c. */
@@ -54,6 +55,7 @@ typedef struct View {
     ValueId base;
     Symbol *anchor; /* if set, `base` is an offset into it */
     Register *held;
+    int64_t begin; /* of the bytes that are copied; `base` itself may lie before the object */
     LIST(ViewLoad) loads;
 } View;
 
@@ -77,7 +79,8 @@ ContentId other_content(Copies *copies, const Stmt *cause);
 /* views.c: the view that a load reads in step with a store to `to`, and the offsets' difference. */
 Symbol *view_read_by(Copies *copies, const Stmt *load, Progression to, int64_t *distance);
 View *view_of(const Copies *copies, const Symbol *source); /* NULL for a real symbol */
-bool is_view_valid_at(const Pass *pass, const View *view, const Stmt *at, uint64_t end);
+bool is_view_valid_at(const Pass *pass, const View *view, const Stmt *at, int64_t begin,
+                      int64_t end);
 Operand view_address(Cursor *at, View *view);
 
 /* contents.c: makes a plan for each load and argument. False if the budget runs out. */

@@ -133,18 +133,22 @@ static Operand indexed_base(Rewriter *rewriter, Symbol *source, int64_t offset) 
 }
 
 /* The address of a part among the sources in the space of `fallback`. Where a piece has no such
- * source, the load must still be a valid one, so it reads the start of `fallback`. */
+ * source, the load must still be a valid one, so it reads the first piece that has `fallback`. */
 static Operand indexed_address(Rewriter *rewriter, const Part *part, int64_t within,
                                Symbol *fallback) {
     int64_t displacement = rewriter->displacement + within;
     Operand base = {0};
     Operand index = {0};
     bool has_gaps = false;
+    const Piece *valid = part->pieces;
+    while (piece_content(rewriter, valid)->source != fallback)
+        valid++;
+    int64_t stand_in = valid->from + piece_content(rewriter, valid)->delta - rewriter->displacement;
     for (uint32_t i = 0; i < part->count; i++) {
         const Piece *piece = &part->pieces[i];
         const Content *content = piece_content(rewriter, piece);
         bool is_gap = !content->source || content->source->space != fallback->space;
-        Operand own = is_gap ? indexed_base(rewriter, fallback, -displacement)
+        Operand own = is_gap ? indexed_base(rewriter, fallback, stand_in)
                              : indexed_base(rewriter, content->source, content->delta);
         Operand own_index = is_gap ? integer_operand(0) : rewriter->offset;
         has_gaps |= is_gap;

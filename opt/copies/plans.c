@@ -16,7 +16,9 @@ static bool source_has(const Planner *planner, ContentId id, int64_t position) {
     const Content *content = content_of(planner->copies, id);
     int64_t offset = position + content->delta;
     uint32_t unit = planner->plan.unit;
-    return content->source && content->source->align >= unit && offset >= 0 && offset % unit == 0 &&
+    const View *view = view_of(planner->copies, content->source);
+    return content->source && content->source->align >= unit &&
+           offset >= (view ? view->begin : 0) && offset % unit == 0 &&
            (uint64_t)offset + unit <= content->source->size;
 }
 

@@ -142,23 +142,29 @@ Symbol *view_read_by(Copies *copies, const Stmt *load, Progression to, int64_t *
         return NULL;
     uint64_t end = (uint64_t)(last > address.start ? last : address.start) + access_size(load);
     view->symbol.size = end > view->symbol.size ? end : view->symbol.size;
+    int64_t begin = last < address.start ? last : address.start;
+    view->begin = !view->loads.count || begin < view->begin ? begin : view->begin;
     if (!view->loads.count || view->loads.items[view->loads.count - 1].stmt != load)
-        PUSH(pass->arena, view->loads, (ViewLoad){load, to.loop, end});
+        PUSH(pass->arena, view->loads, (ViewLoad){load, to.loop, begin, (int64_t)end});
     *distance = address.start - to.start;
     return &view->symbol;
 }
 
 /* Reading bytes that were never copied is harmless, but the address that they would have come from
- * may be wild. So a load that reaches as far must have run. */
-bool is_view_valid_at(const Pass *pass, const View *view, const Stmt *at, uint64_t end) {
+ * may be wild. So loads that reach as far, both ways, must have run. */
+bool is_view_valid_at(const Pass *pass, const View *view, const Stmt *at, int64_t begin,
+                      int64_t end) {
     const Block *block = block_of(pass->cfg, at);
-    end = end < view->symbol.size ? end : view->symbol.size;
+    bool has_begin = false;
+    bool has_end = false;
     for (uint32_t i = view->loads.count; i-- > 0 && view->loads.count - i <= MOST_LOADS_TRIED;) {
         ViewLoad load = view->loads.items[i];
         bool has_run =
             load.loop ? dominates(load.loop->exiting, block) && !loop_contains(load.loop, block)
                       : stmt_dominates(pass->cfg, load.stmt, at);
-        if (has_run && load.end >= end)
+        has_begin |= has_run && (load.begin <= begin || load.begin == view->begin);
+        has_end |= has_run && (load.end >= end || (uint64_t)load.end == view->symbol.size);
+        if (has_begin && has_end)
             return true;
     }
     return false;
