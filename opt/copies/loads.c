@@ -140,6 +140,7 @@ static Operand indexed_address(Rewriter *rewriter, const Part *part, int64_t wit
     Operand base = {0};
     Operand index = {0};
     bool has_gaps = false;
+    Space space = fallback->space;
     const Piece *valid = part->pieces;
     while (piece_content(rewriter, valid)->source != fallback)
         valid++;
@@ -147,7 +148,7 @@ static Operand indexed_address(Rewriter *rewriter, const Part *part, int64_t wit
     for (uint32_t i = 0; i < part->count; i++) {
         const Piece *piece = &part->pieces[i];
         const Content *content = piece_content(rewriter, piece);
-        bool is_gap = !content->source || content->source->space != fallback->space;
+        bool is_gap = !content->source || content->source->space != space;
         Operand own = is_gap ? indexed_base(rewriter, fallback, stand_in)
                              : indexed_base(rewriter, content->source, content->delta);
         Operand own_index = is_gap ? integer_operand(0) : rewriter->offset;
