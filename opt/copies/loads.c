@@ -139,6 +139,7 @@ static Operand indexed_address(Rewriter *rewriter, const Part *part, int64_t wit
     int64_t displacement = rewriter->displacement + within;
     Operand base = {0};
     Operand index = {0};
+    Space space = fallback->space;
     bool has_gaps = false;
     Space space = fallback->space;
     const Piece *valid = part->pieces;
