@@ -113,7 +113,7 @@ def _copy_in_loop(body: Body, target: Pointer, source: Pointer, size: int) -> No
 def _copy_by_rows(body: Body, target: Pointer, source: Pointer, size: int) -> None:
     """A loop around another copy, which now and then reads the same row each time."""
     row = size // 2
-    if row % 4:
+    if not row or row % 4:
         _copy_unrolled(body, target, source, size)
         return
     ends = [pointers.in_register(body, end) for end in (target, source)]
