@@ -141,7 +141,6 @@ static Operand indexed_address(Rewriter *rewriter, const Part *part, int64_t wit
     Operand index = {0};
     Space space = fallback->space;
     bool has_gaps = false;
-    Space space = fallback->space;
     const Piece *valid = part->pieces;
     while (piece_content(rewriter, valid)->source != fallback)
         valid++;
