@@ -38,15 +38,19 @@ enum {
     RED_ZONE = 0x1000,
 };
 
-enum { ZONE_BITS = 40 };
+/* The zones start at no round number. A pointer that a kernel reads as two halves gets seeded
+ * integers, and those must not land in a window, where no launch could put it. They stay
+ * low enough for the host comparison to map its buffers at the same addresses. */
+enum { ZONE_BITS = 40, FIRST_ZONE = 21 };
 
 static inline uint64_t zone_base(uint64_t zone) {
-    return zone << ZONE_BITS;
+    return zone == ZONE_NULL ? 0 : (FIRST_ZONE + zone) << ZONE_BITS;
 }
 
 /* A zone reaches as far below its base as above it. */
 static inline uint64_t zone_of(uint64_t address) {
-    return (address + zone_base(1) / 2) >> ZONE_BITS;
+    uint64_t number = (address + ((uint64_t)1 << (ZONE_BITS - 1))) >> ZONE_BITS;
+    return number == 0 ? ZONE_NULL : number > FIRST_ZONE ? number - FIRST_ZONE : ZONE_LIMIT;
 }
 
 /* What cvta adds to an address in `space`. */
