@@ -40,7 +40,6 @@ typedef enum TokenKind {
     TOKEN_NE,
     TOKEN_AND,
     TOKEN_OR,
-    TOKEN_INSTRUCTION, /* made by parser/shortcut.c; `number` is 1 if it has a guard */
 } TokenKind;
 
 typedef struct Token {

@@ -1,26 +1,11 @@
-/* The tokens of PTX, as ptxas reads them. A NUL ends every pattern, so none checks for the end. */
+/* The tokens of PTX, as ptxas reads them. */
 #include "lexer/lexer.h"
 
 #include <string.h>
 
+/*!include:re2c "patterns.re" */
 /*!re2c
-    re2c:define:YYCTYPE = "unsigned char";
-    re2c:define:YYCURSOR = cursor;
-    re2c:define:YYMARKER = marker;
-    re2c:yyfill:enable = 0;
-
-    blank = [ \t];
-    space = [ \t\r\n\f\x1a];
-    digit = [0-9];
-    hex = [0-9a-fA-F];
-    follow = [a-zA-Z0-9_$];
-    name = [a-zA-Z] follow* | [_$%] follow+;
-    word = "." follow+ ("::" follow+)*;
     exponent = [eE] [+-]? digit+;
-
-    // Each comment and string has an ASCII form, tried first, and one that takes any byte.
-    any_line = [^\n\x00]*;
-    ascii_line = [^\n\x00\x80-\xff]*;
     any_block = "/*" ([^*\x00] | "*"+ [^*/\x00])* "*"+ "/";
     ascii_block = "/*" ([^*\x00\x80-\xff] | "*"+ [^*/\x00\x80-\xff])* "*"+ "/";
     any_string = ["] [^"\x00]* ["];
@@ -73,7 +58,7 @@ int lexer_next(Lexer *lexer, Token *token) {
         start = cursor;
         /*!re2c
             space+ { continue; }
-            "//" blank* "ptxopt:" ascii_line { annotate(lexer, start, cursor); continue; }
+            annotation { annotate(lexer, start, cursor); continue; }
             ("//" | "@@DWARF" | marker) ascii_line | ascii_block { continue; }
             ("//" | "@@DWARF" | marker) any_line | any_block {
                 lexer->saw_foreign_bytes = true;

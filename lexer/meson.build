@@ -1,6 +1,5 @@
+scanner_command = [find_program('re2c'), '-W', '-Werror', '--bit-vectors', '--no-generation-date', '@INPUT@', '-o', '@OUTPUT@']
+scanner_patterns = files('patterns.re')
+
 core_sources += files('literals.c')
-core_sources += custom_target(
-  input: 'lexer.re',
-  output: 'lexer.c',
-  command: [find_program('re2c'), '-W', '-Werror', '--bit-vectors', '--no-generation-date', '@INPUT@', '-o', '@OUTPUT@'],
-)
+core_sources += custom_target(input: 'lexer.re', output: 'lexer.c', command: scanner_command, depend_files: scanner_patterns)

@@ -37,12 +37,13 @@ typedef struct Scope {
 } Scope;
 
 /* Finds the Register for one name of a range, without a table of the range's size. */
-typedef struct Member {
-    const Symbol *range;
-    Register *found;
-    uint32_t index;
-    uint32_t generation; /* the slot is empty unless this is the parser's */
-} Member;
+typedef struct Members {
+    Arena arena;
+    Register **slots; /* open addressing */
+    uint32_t count, capacity;
+} Members;
+
+enum { SHORT_PREFIXES = 64 };
 
 /* A function's or prototype's header, while it is being read. */
 typedef struct Header {
@@ -65,7 +66,6 @@ typedef struct Parser {
     jmp_buf failure;
     Token token; /* the latest */
     uint32_t previous_end;
-    int previous_kind;
 
     Function *function; /* whose body is open */
     Arena *arena;       /* the function's, or else the module's */
@@ -76,13 +76,13 @@ typedef struct Parser {
     SymbolList bound;
     LIST(Label *) labels;
     LIST(LabelUse) label_uses;
-    Member *members;
-    uint32_t member_count, member_capacity, generation;
+    Members members;
+    const Name *short_prefixes[SHORT_PREFIXES]; /* such as `%rd`; a cache of the module's names */
     uint64_t table_entries; /* made from ranges so far */
 
     /* The statement being read. */
     const Mnemonic *mnemonic;
-    bool has_unknown_names;
+    bool has_unknown_names, has_function_names;
     LIST(Operand) leaves;
     Operand guard;
     LabelKind table;
@@ -103,6 +103,11 @@ static inline Operand constant_operand(Constant constant) {
     return (Operand){.kind = constant.kind, .number = (int64_t)constant.bits};
 }
 
+static inline Operand *new_leaf(Parser *parser) {
+    PUSH(parser->scratch, parser->leaves, (Operand){0});
+    return &parser->leaves.items[parser->leaves.count - 1];
+}
+
 /* parser.c */
 _Noreturn void fail(Parser *parser, uint32_t offset, const char *text);
 /* `format` has one %s, for the text at `span`. */
@@ -119,8 +124,9 @@ void add_file(Parser *parser, Token number, Token path);
 /* grammar.y */
 int ptx_parse(Parser *parser);
 
-/* shortcut.c */
-int next_token(Parser *parser, Token *token);
+/* shortcut.re */
+void read_simple_statements(Parser *parser);
+void read_simple_initializers(Parser *parser);
 
 /* foreign.c: why the bytes are no PTX at all, or NULL. */
 const char *explain_binary(const char *bytes, size_t size);
@@ -141,6 +147,8 @@ void bind_symbol(Parser *parser, Symbol *symbol, Span at);
 Label *define_label(Parser *parser, Token name, LabelKind kind);
 /* Fills in the kind and the register or symbol, if the name is declared. */
 bool resolve_name(Parser *parser, const char *text, size_t length, Operand *operand);
+/* Adds the leaf for `%r` or `%rd` and an index, if that is plainly a register of a range. */
+bool add_numbered_register(Parser *parser, const char *prefix, size_t length, uint32_t index);
 
 /* declarations.c */
 void begin_declaration(Parser *parser, Space space);

@@ -25,11 +25,17 @@
 #define YYFREE(memory) ((void)(memory))
 #define BINARY(a, op, b) constant_binary(parser, op, a, b)
 
+/* shortcut.re reads from the lexer's position, so no token may be waiting. */
+#define SHORTCUT(read) (yychar == T_PTX_EMPTY ? read(parser) : (void)0)
+
 _Static_assert((int)T_NAME == TOKEN_NAME && (int)T_SECTION == TOKEN_SECTION &&
-                   (int)T_INSTRUCTION == TOKEN_INSTRUCTION, "the tokens below follow TokenKind");
+                   (int)T_OR == TOKEN_OR, "the tokens below follow TokenKind");
 
 static int ptx_lex(PTX_STYPE *value, Parser *parser) {
-    return next_token(parser, &value->token);
+    int kind = lexer_next(&parser->lexer, &value->token);
+    parser->previous_end = parser->token.span.end;
+    parser->token.span = value->token.span;
+    return kind;
 }
 
 /* Bison calls this only when its stack is full. */
@@ -73,7 +79,6 @@ static void ptx_error(Parser *parser, const char *message) {
 %token NE 288 "!="
 %token AND 289 "&&"
 %token OR 290 "||"
-%token <token> INSTRUCTION 291 "an instruction"
 %token <token> ';' ':' '@' '{' '}' '_' ')' '[' ']'
 
 %type <token> count opcode modifier parameter_name
@@ -248,7 +253,7 @@ initializer:
 
 initializers_or_none: %empty | initializers
 
-initializers: initializer | initializers ',' initializer
+initializers: initializer | initializers ',' { SHORTCUT(read_simple_initializers); } initializer
 
 address_value:
     NAME offset { $$ = address_initializer(parser, NULL, $1, $2); }
@@ -261,9 +266,8 @@ offset:
 /* Bodies */
 
 statements:
-    %empty
-  | statements INSTRUCTION { end_instruction(parser, $2.span.begin, $2.span.end, $2.number); }
-  | statements statement
+    %empty { SHORTCUT(read_simple_statements); }
+  | statements statement { SHORTCUT(read_simple_statements); }
 
 statement:
     opcode operands ';' { end_instruction(parser, $1.span.begin, $3.span.end, false); }

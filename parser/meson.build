@@ -5,7 +5,6 @@ core_sources += files(
   'functions.c',
   'parser.c',
   'scopes.c',
-  'shortcut.c',
   'statements.c',
 )
 core_sources += custom_target(
@@ -13,3 +12,4 @@ core_sources += custom_target(
   output: 'grammar.c',
   command: [find_program('bison'), '-Wall', '-Werror', '-o', '@OUTPUT@', '@INPUT@'],
 )
+core_sources += custom_target(input: 'shortcut.re', output: 'shortcut.c', command: scanner_command, depend_files: scanner_patterns)

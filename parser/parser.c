@@ -157,7 +157,7 @@ Module *parse_module(Heap *heap, const char *source, size_t size, const ParseOpt
         .options = options,
         .error = error,
         .arena = &module->arena,
-        .generation = 1,
+        .members = {.arena = {.heap = heap}},
     };
     if (!run_grammar(&parser))
         return NULL;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { FIRST_MEMBER_CAPACITY = 256 };
+enum { FIRST_MEMBER_CAPACITY = 512 };
 
 /* `%r012` is the prefix `%r` and the index 12. */
 typedef struct Numbered {
@@ -30,42 +30,42 @@ static Symbol *range_holding(const Name *prefix, uint64_t index) {
 }
 
 /* Neighbouring registers get neighbouring slots, which keeps the table in the cache. */
-static Member *member_slot(const Parser *parser, const Symbol *range, uint32_t index) {
+static inline Register **member_slot(const Members *members, const Symbol *range, uint32_t index) {
     uint32_t step = 0;
     for (uint32_t i = range->id * 0x9e3779b1U + index;; i += step) {
-        Member *slot = &parser->members[i & (parser->member_capacity - 1)];
-        if (slot->generation != parser->generation ||
-            (slot->range == range && slot->index == index))
+        Register **slot = &members->slots[i & (members->capacity - 1)];
+        if (!*slot || ((*slot)->symbol == range && (*slot)->index == index))
             return slot;
         step = (index * 0x85ebca6bU >> 4) | 1;
     }
 }
 
-static void grow_members(Parser *parser) {
-    const Member *old = parser->members;
-    uint32_t old_capacity = parser->member_capacity;
-    parser->member_capacity = old ? 2 * old_capacity : FIRST_MEMBER_CAPACITY;
-    parser->members = NEW_ARRAY(parser->scratch, Member, parser->member_capacity);
-    for (uint32_t i = 0; old && i < old_capacity; i++)
-        if (old[i].generation == parser->generation)
-            *member_slot(parser, old[i].range, old[i].index) = old[i];
+static void grow_members(Members *members, const Function *function) {
+    arena_release(&members->arena);
+    members->capacity = members->capacity ? 4 * members->capacity : FIRST_MEMBER_CAPACITY;
+    members->slots = NEW_ARRAY(&members->arena, Register *, members->capacity);
+    for (uint32_t i = 0; i < function->registers.count; i++) {
+        Register *reg = function->registers.items[i];
+        if (reg->symbol->is_range)
+            *member_slot(members, reg->symbol, reg->index) = reg;
+    }
 }
 
 void forget_members(Parser *parser) {
-    parser->generation++;
-    parser->member_count = 0;
+    arena_release(&parser->members.arena);
+    parser->members = (Members){parser->members.arena};
 }
 
-static Register *range_register(Parser *parser, Symbol *range, uint32_t index) {
-    if (2 * parser->member_count >= parser->member_capacity)
-        grow_members(parser);
-    Member *slot = member_slot(parser, range, index);
-    if (slot->generation != parser->generation) {
-        *slot = (Member){range, register_create(parser->function, range, index), index,
-                         parser->generation};
-        parser->member_count++;
+static inline Register *range_register(Parser *parser, Symbol *range, uint32_t index) {
+    Members *members = &parser->members;
+    if (2 * members->count >= members->capacity)
+        grow_members(members, parser->function);
+    Register **slot = member_slot(members, range, index);
+    if (!*slot) {
+        *slot = register_create(parser->function, range, index);
+        members->count++;
     }
-    return slot->found;
+    return *slot;
 }
 
 /* `.global .u32 x<4>` is four variables. Each is made when first named, and has no declarator. */
@@ -93,6 +93,7 @@ static void refer_to(Parser *parser, Symbol *symbol, uint32_t index, Operand *op
     if (symbol->space != SPACE_REG || !parser->function || symbol->role == ROLE_MODULE) {
         operand->kind = OPERAND_SYMBOL;
         operand->symbol = symbol->is_range ? range_variable(parser, symbol, index) : symbol;
+        parser->has_function_names |= symbol->space == SPACE_CODE;
         return;
     }
     if (!symbol->is_range && !symbol->reg)
@@ -122,6 +123,22 @@ bool resolve_name(Parser *parser, const char *text, size_t length, Operand *oper
     if (symbol)
         refer_to(parser, symbol, (uint32_t)numbered.index, operand);
     return symbol != NULL;
+}
+
+bool add_numbered_register(Parser *parser, const char *prefix, size_t length, uint32_t index) {
+    char last = prefix[length - 1];
+    const Name **cached = &parser->short_prefixes[(unsigned)(3 * prefix[1] + last) % SHORT_PREFIXES];
+    const Name *name = *cached;
+    if (!name || name->length != length || name->text[1] != prefix[1] ||
+        name->text[length - 1] != last)
+        name = *cached = name_find(parser->module, prefix, length);
+    Symbol *range = name && !name->has_numbered ? name->range : NULL;
+    if (!range || index >= range->range || range->space != SPACE_REG ||
+        range->role == ROLE_MODULE || parser->mnemonic->opcode == OP_BRA)
+        return false;
+    Register *reg = range_register(parser, range, index);
+    *new_leaf(parser) = (Operand){.kind = OPERAND_REGISTER, .reg = reg};
+    return true;
 }
 
 void register_symbol(Parser *parser, Symbol *symbol) {

@@ -38,11 +38,6 @@ void append_modifier(Parser *parser, Token word) {
     parser->mnemonic = mnemonic_intern(parser->module, text, known + added);
 }
 
-static Operand *new_leaf(Parser *parser) {
-    PUSH(parser->scratch, parser->leaves, (Operand){0});
-    return &parser->leaves.items[parser->leaves.count - 1];
-}
-
 uint32_t add_bare_leaf(Parser *parser, OperandKind kind) {
     new_leaf(parser)->kind = kind;
     return parser->leaves.count - 1;
@@ -237,7 +232,8 @@ static void check_transfer(Parser *parser, Stmt *stmt) {
     }
 }
 
-static void note_function_addresses(const Stmt *stmt) {
+static void note_function_addresses(Parser *parser, const Stmt *stmt) {
+    parser->has_function_names = false;
     EACH_OPERAND (leaf, stmt)
         if (leaf->kind == OPERAND_SYMBOL && leaf->symbol->function &&
             !(is_opcode(stmt, OP_CALL) && leaf == call_parts(stmt).target))
@@ -254,7 +250,8 @@ void end_instruction(Parser *parser, uint32_t begin, uint32_t end, bool guarded)
     if (parser->has_unknown_names)
         settle_unknown_names(parser, stmt);
     check_transfer(parser, stmt);
-    note_function_addresses(stmt);
+    if (parser->has_function_names)
+        note_function_addresses(parser, stmt);
     assign_roles(stmt);
 }
 
