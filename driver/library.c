@@ -40,18 +40,18 @@ static void send_listing(Job *job, Function *function) {
     arena_release(&arena);
 }
 
-static void finish_early(Module *module, Function *function, void *context) {
+static bool finish_early(Module *module, Function *function, void *context) {
     Job *job = context;
     start_module(job, module);
     if (job->options->print_ssa || !optimize_early(job->optimizer, function))
-        return;
+        return false;
     if (function->changed || job->options->reprint) {
         emit_function(&job->emitter, function);
         function->printed = arena_copy(&job->arena, job->text.bytes, job->text.length);
         function->printed_length = job->text.length;
         job->text.length = 0;
     }
-    function_release_body(function);
+    return true;
 }
 
 static ptxopt_status run(Job *job, const char *input, size_t size) {

@@ -31,8 +31,7 @@ static void put_block(const Emitter *emitter, Block *block) {
     if (block->loop)
         put_blocks(text, " loop", &block->loop->header, 1);
     text_add(text, "\n");
-    for (ValueId phi = emitter->ssa->first_phi[block->id]; phi;
-         phi = emitter->ssa->values[phi].next_phi)
+    EACH_PHI (phi, emitter->ssa, block->id)
         put_merge(emitter, phi);
     EACH_IN_BLOCK (stmt, block) {
         text_add(text, "    ");

@@ -9,13 +9,7 @@
 #include <sys/mman.h>
 #endif
 
-/* Small enough that a module of tiny functions, an arena each, stays in proportion. */
-enum {
-    SMALL_CHUNK = 1024,
-    STANDARD_CHUNK = 32 * 1024,
-    SMALL_ARENA = 4 * SMALL_CHUNK,
-    HUGE_PAGE = 2 << 20
-};
+enum { STANDARD_CHUNK = 32 * 1024, HUGE_PAGE = 2 << 20 };
 
 struct Chunk {
     Chunk *earlier, *later; /* in Heap.all */
@@ -102,20 +96,16 @@ static void return_chunk(Heap *heap, Chunk *chunk) {
         free_chunk(heap, chunk);
         return;
     }
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
     Chunk **spares = chunk->size == STANDARD_CHUNK ? &heap->spare : &heap->huge_spare;
     chunk->next = *spares;
     *spares = chunk;
 }
 
-static size_t chunk_size(const Arena *arena, size_t request) {
-    if (arena->size < SMALL_ARENA && request <= SMALL_CHUNK)
-        return SMALL_CHUNK;
-    return arena->size < 8 * HUGE_PAGE ? STANDARD_CHUNK : 3 * HUGE_PAGE;
-}
-
 void *arena_refill(Arena *arena, size_t size) {
-    size_t wanted = chunk_size(arena, size);
+    size_t wanted = arena->size < 8 * HUGE_PAGE ? STANDARD_CHUNK : 3 * HUGE_PAGE;
     Chunk *chunk = obtain_chunk(arena->heap, size > wanted ? size : wanted);
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
     chunk->next = arena->chunks;
     arena->chunks = chunk;
     arena->size += chunk->size;
@@ -126,13 +116,15 @@ void *arena_refill(Arena *arena, size_t size) {
     return chunk->bytes;
 }
 
+void arena_rewind(Arena *arena, Arena earlier) {
+    while (arena->chunks != earlier.chunks)
+        return_chunk(arena->heap, unlink_chunk(&arena->chunks));
+    *arena = earlier;
+    ASAN_POISON_MEMORY_REGION(arena->next, arena->left);
+}
+
 void arena_release(Arena *arena) {
-    while (arena->chunks) {
-        Chunk *chunk = arena->chunks;
-        arena->chunks = chunk->next;
-        return_chunk(arena->heap, chunk);
-    }
-    *arena = (Arena){.heap = arena->heap};
+    arena_rewind(arena, (Arena){.heap = arena->heap});
 }
 
 void *arena_zeroed(Arena *arena, size_t count, size_t size) {

@@ -50,6 +50,9 @@ void advise_huge_pages(void *memory, size_t size);
 void *arena_refill(Arena *arena, size_t size);
 void arena_release(Arena *arena);
 
+/* Releases what was taken since `earlier` was copied from the arena. */
+void arena_rewind(Arena *arena, Arena earlier);
+
 /* Uninitialized memory, aligned to 8 bytes. */
 static inline void *arena_take(Arena *arena, size_t size) {
     size_t padded = (size + ARENA_GAP + 7) & ~(size_t)7;
@@ -87,6 +90,10 @@ void *arena_grow(Arena *arena, const void *items, uint32_t *capacity, size_t siz
                       arena_grow(arena, (list).items, &(list).capacity, sizeof *(list).items))     \
          : (void)0,                                                                                \
      (list).items[(list).count] = (__VA_ARGS__), (void)(list).count++)
+
+/* For an empty list whose length has a known bound: a list that grows leaves its old copies behind. */
+#define RESERVE(arena, list, most)                                                                 \
+    ((list).capacity = (most), (list).items = arena_take(arena, (list).capacity * sizeof *(list).items))
 
 #define POP(list) ((list).items[--(list).count])
 

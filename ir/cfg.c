@@ -7,14 +7,14 @@ static bool is_terminator(const Stmt *stmt) {
 }
 
 /* A block starts after a terminator, and at a label that follows an instruction or the entry. */
-static void split_blocks(Arena *arena, Cfg *cfg) {
+static void split_blocks(Arena *arena, Arena *scratch, Cfg *cfg) {
     LIST(Block) blocks = {0};
     Block *block = NULL;
     bool takes_labels = false;
     EACH_STMT (stmt, cfg->function) {
         if (!block || block->terminator || (stmt->kind == STMT_LABEL && !takes_labels)) {
             takes_labels = block != NULL;
-            PUSH(arena, blocks, (Block){.first = stmt, .id = blocks.count, .order = UNREACHABLE});
+            PUSH(scratch, blocks, (Block){.first = stmt, .id = blocks.count, .order = UNREACHABLE});
             block = &blocks.items[blocks.count - 1];
         }
         block->last = stmt;
@@ -29,7 +29,7 @@ static void split_blocks(Arena *arena, Cfg *cfg) {
             takes_labels = false; /* before a label, it belongs to the block before */
         }
     }
-    cfg->blocks = blocks.items;
+    cfg->blocks = arena_copy(arena, blocks.items, blocks.count * sizeof(Block));
     cfg->count = blocks.count;
 }
 
@@ -43,8 +43,8 @@ static Operands targets_of(const Stmt *terminator) {
     return (Operands){0};
 }
 
-static void link_successors(Arena *arena, Cfg *cfg) {
-    uint32_t *linked_from = NEW_ARRAY(arena, uint32_t, cfg->count);
+static void link_successors(Arena *arena, Arena *scratch, Cfg *cfg) {
+    uint32_t *linked_from = NEW_ARRAY(scratch, uint32_t, cfg->count);
     for (uint32_t id = 0; id < cfg->count; id++) {
         Block *block = &cfg->blocks[id];
         Operands targets = targets_of(block->terminator);
@@ -61,9 +61,9 @@ static void link_successors(Arena *arena, Cfg *cfg) {
     }
 }
 
-static void order_blocks(Arena *arena, Cfg *cfg) {
-    Block **stack = NEW_ARRAY(arena, Block *, cfg->count);
-    uint32_t *tried = NEW_ARRAY(arena, uint32_t, cfg->count);
+static void order_blocks(Arena *arena, Arena *scratch, Cfg *cfg) {
+    Block **stack = NEW_ARRAY(scratch, Block *, cfg->count);
+    uint32_t *tried = NEW_ARRAY(scratch, uint32_t, cfg->count);
     Block **order = NEW_ARRAY(arena, Block *, cfg->count);
     uint32_t depth = 0;
     uint32_t first = cfg->count;
@@ -103,9 +103,11 @@ static void link_predecessors(Arena *arena, Cfg *cfg) {
 Cfg *cfg_build(Arena *arena, Function *function) {
     Cfg *cfg = NEW(arena, Cfg);
     cfg->function = function;
-    split_blocks(arena, cfg);
-    link_successors(arena, cfg);
-    order_blocks(arena, cfg);
+    Arena scratch = {.heap = arena->heap};
+    split_blocks(arena, &scratch, cfg);
+    link_successors(arena, &scratch, cfg);
+    order_blocks(arena, &scratch, cfg);
+    arena_release(&scratch);
     link_predecessors(arena, cfg);
     cfg_find_dominators(arena, cfg);
     cfg_find_loops(arena, cfg);

@@ -13,7 +13,6 @@ struct Loop {
     Loop *parent;
     uint32_t id;
     uint32_t last;  /* the loops inside it are those with ids in (id, last] */
-    uint32_t depth; /* from 1 */
     Block *latch;   /* NULL if there are several */
     Block *exiting; /* the one block with an edge out of the loop; NULL for none or several */
     uint32_t exit_count;

@@ -108,8 +108,9 @@ static void solve(Solver *solver) {
 static Block **immediate_dominators(Arena *arena, Graph graph) {
     const Cfg *cfg = graph.cfg;
     uint32_t nodes = cfg->count + FIRST_BLOCK;
-    Solver solver = {graph, NEW_ARRAY(arena, Vertex, nodes), NEW_ARRAY(arena, uint32_t, nodes),
-                     NEW_ARRAY(arena, uint32_t, nodes), 0};
+    Arena scratch = {.heap = arena->heap};
+    Solver solver = {graph, NEW_ARRAY(&scratch, Vertex, nodes), NEW_ARRAY(&scratch, uint32_t, nodes),
+                     NEW_ARRAY(&scratch, uint32_t, nodes), 0};
     visit(&solver, ROOT, 0);
     for (uint32_t i = 0; i < cfg->reachable; i++)
         if (follows_root(graph, cfg->order[i]) && !solver.number[cfg->order[i]->id + FIRST_BLOCK])
@@ -121,6 +122,7 @@ static Block **immediate_dominators(Arena *arena, Graph graph) {
         if (above != ROOT)
             result[solver.vertices[v].node - FIRST_BLOCK] = &cfg->blocks[above - FIRST_BLOCK];
     }
+    arena_release(&scratch);
     return result;
 }
 

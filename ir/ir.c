@@ -5,7 +5,7 @@ enum { FIRST_NAME_CAPACITY = 512 };
 Module *module_create(Heap *heap, const char *source, Span text) {
     Arena arena = {.heap = heap};
     Module *module = NEW(&arena, Module);
-    *module = (Module){.arena = arena, .source = source, .text = text, .address_bits = 32};
+    *module = (Module){.arena = arena, .bodies = {.heap = heap}, .source = source, .text = text, .address_bits = 32};
     module->name_capacity = FIRST_NAME_CAPACITY;
     module->names = NEW_ARRAY(&module->arena, Name *, module->name_capacity);
     return module;
@@ -22,13 +22,12 @@ Function *function_create(Module *module, Name *name) {
     PUSH(&module->arena, module->symbols, symbol);
     function->symbol = symbol;
     function->id = module->functions.count;
-    function->arena.heap = module->arena.heap;
+    function->arena = &module->bodies;
     PUSH(&module->arena, module->functions, function);
     return function;
 }
 
-void function_release_body(Function *function) {
-    arena_release(&function->arena);
+void function_forget_body(Function *function) {
     *function = (Function){.symbol = function->symbol,
                            .id = function->id,
                            .is_kernel = function->is_kernel,
@@ -37,16 +36,15 @@ void function_release_body(Function *function) {
                            .annotations = function->annotations,
                            .definition = function->definition,
                            .span = function->span,
-                           .arena = function->arena,
                            .printed = function->printed,
                            .printed_length = function->printed_length};
 }
 
 Register *register_create(Function *function, Symbol *symbol, uint32_t index) {
-    Register *reg = arena_take(&function->arena, sizeof *reg);
+    Register *reg = arena_take(function->arena, sizeof *reg);
     *reg = (Register){
         .symbol = symbol, .index = index, .id = function->registers.count, .type = symbol->type};
-    PUSH(&function->arena, function->registers, reg);
+    PUSH(function->arena, function->registers, reg);
     return reg;
 }
 

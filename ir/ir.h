@@ -241,7 +241,7 @@ struct Function {
     Span attributes;
     Span directives; /* between the parameters and the body */
 
-    Arena arena;           /* holds the rest */
+    Arena *arena;          /* Module.bodies, which holds the parameters and the rest */
     Stmt *first, *last;    /* the outer `{` and `}`; NULL with no body */
     const Stmt *unknown;   /* the first instruction that no pass could reason about */
     LIST(uint32_t) scopes; /* each one's parent; scope 0 is the outermost */
@@ -260,6 +260,7 @@ typedef struct SourceFile {
 
 typedef struct Module {
     Arena arena;
+    Arena bodies; /* apart, so that the latest can be released */
     const char *source;
     Span text;              /* the source without a BOM or trailing NUL */
     bool has_foreign_bytes; /* in comments or strings; ptxas refuses them */
@@ -333,7 +334,8 @@ const Mnemonic *mnemonic_intern(Module *module, const char *text, size_t length)
 const Special *special_named(const char *text, size_t length);
 
 Function *function_create(Module *module, Name *name);
-void function_release_body(Function *function);
+/* Leaves no pointer into Module.bodies. */
+void function_forget_body(Function *function);
 Register *register_create(Function *function, Symbol *symbol, uint32_t index);
 
 /* Sets IS_READ and IS_WRITTEN on an instruction's registers, from the opcode table. */

@@ -54,7 +54,6 @@ static void number_loops(Finder *finder, Cfg *cfg) {
         loop->id = loop->parent ? loop->parent->last + 1 : next_outermost;
         *(loop->parent ? &loop->parent->last : &next_outermost) += size;
         loop->last = loop->id;
-        loop->depth = loop->parent ? loop->parent->depth + 1 : 1;
         cfg->loops[loop->id] = loop;
     }
 }

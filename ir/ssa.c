@@ -14,6 +14,7 @@ typedef struct RegisterFacts {
     uint32_t last_block; /* 1 + the latest block that wrote it */
     bool crosses_blocks; /* read in a block that has not written it yet */
     bool read_undominated;
+    ValueId current;
 } RegisterFacts;
 
 typedef struct Undo {
@@ -34,12 +35,11 @@ typedef struct Builder {
     uint32_t *first_edge;    /* by block: where its successors start in `edge_position` */
     uint32_t *edge_position; /* each edge's place among its target's predecessors */
     ValueId **phi_inputs;    /* by the link in `phi_registers` */
-    ValueId *current;        /* by register */
-    ValueId *initial;
+    ValueId *initial;        /* by register */
     LIST(Undo) undo;
-    Use *uses; /* in the order found, with their values in `used` */
-    ValueId *used;
-    size_t use_count, most_uses;
+    LIST(ValueId) merges;
+    uint32_t use_count;
+    size_t most_uses;
 } Builder;
 
 static void prepend(Builder *builder, uint32_t *list, uint32_t item) {
@@ -64,18 +64,22 @@ static void note_write(Builder *builder, const Register *reg, const Block *block
     facts->last_block = block->id + 1;
 }
 
+/* Backwards, since results stand before the operands that are only read. */
 static void survey_statement(Builder *builder, const Stmt *stmt, const Block *block) {
-    builder->most_uses += stmt->count + 1;
     unsigned reads = stmt->guarded ? IS_READ | IS_WRITTEN : IS_READ;
-    EACH_OPERAND (operand, stmt)
+    uint32_t count = stmt->count + stmt->guarded;
+    uint32_t writes = 0;
+    for (uint32_t i = count; i-- > 0;) {
+ const Operand *operand = &stmt->operands[i];
         if (operand->flags & reads)
             note_read(builder, operand->reg, block);
-    EACH_OPERAND (operand, stmt)
         if (operand->flags & IS_WRITTEN) {
             note_write(builder, operand->reg, block);
-            builder->most_values += 1 + stmt->guarded;
-            builder->most_uses += 2 * stmt->guarded;
+            writes++;
         }
+    }
+    builder->most_values += stmt->guarded ? 2 * writes : writes;
+    builder->most_uses += stmt->guarded ? count + 2 * writes : count;
 }
 
 static void survey(Builder *builder) {
@@ -163,9 +167,12 @@ static ValueId add_value(Builder *builder, Value value) {
     return builder->ssa->count++;
 }
 
-static ValueId current_value(Builder *builder, Register *reg) {
-    if (builder->current[reg->id])
-        return builder->current[reg->id];
+static ValueId add_merge(Builder *builder, Value merge) {
+    PUSH(&builder->scratch, builder->merges, builder->ssa->count);
+    return add_value(builder, merge);
+}
+
+static ValueId initial_value(Builder *builder, Register *reg) {
     if (!builder->initial[reg->id]) {
         ValueKind kind = reg->symbol->role == ROLE_INPUT ? VALUE_ARGUMENT : VALUE_UNDEFINED;
         builder->initial[reg->id] = add_value(builder, (Value){.reg = reg, .kind = kind});
@@ -173,45 +180,63 @@ static ValueId current_value(Builder *builder, Register *reg) {
     return builder->initial[reg->id];
 }
 
-static void set_current(Builder *builder, const Register *reg, ValueId value) {
+static inline ValueId current_value(Builder *builder, Register *reg) {
+    ValueId current = builder->facts[reg->id].current;
+    return current ? current : initial_value(builder, reg);
+}
+
+static inline void set_current(Builder *builder, const Register *reg, ValueId value) {
     /* A register with one write that dominates its reads is never looked up where it is stale. */
-    const RegisterFacts *facts = &builder->facts[reg->id];
+    RegisterFacts *facts = &builder->facts[reg->id];
     if (facts->read_undominated || builder->ssa->def_count[reg->id] > 1)
-        PUSH(&builder->scratch, builder->undo, (Undo){reg->id, builder->current[reg->id]});
-    builder->current[reg->id] = value;
+        PUSH(&builder->scratch, builder->undo, (Undo){reg->id, facts->current});
+    facts->current = value;
+}
+
+static void set_inputs(Builder *builder, ValueId id, const ValueId *inputs, uint32_t count) {
+    builder->ssa->values[id].inputs = arena_copy(builder->arena, inputs, count * sizeof *inputs);
+    builder->ssa->values[id].input_count = count;
 }
 
 static void name_write(Builder *builder, Stmt *stmt, Operand *operand) {
-    Value result = {.reg = operand->reg, .def = stmt, .block = stmt->block, .kind = VALUE_RESULT};
-    if (operand->flags & IS_READ) {
-        result.inputs = arena_copy(builder->arena, &operand->value, sizeof(ValueId));
-        result.input_count = 1;
-    }
-    ValueId old = stmt->guarded ? current_value(builder, operand->reg) : 0;
-    operand->value = add_value(builder, result);
+    Register *reg = operand->reg;
+    ValueId read = operand->value;
+    ValueId old = stmt->guarded ? current_value(builder, reg) : 0;
+    operand->value = add_value(builder, (Value){reg, stmt, .kind = VALUE_RESULT, .block = stmt->block});
+    if (operand->flags & IS_READ)
+        set_inputs(builder, operand->value, (ValueId[]){read}, 1);
     if (stmt->guarded) {
-        ValueId inputs[] = {old, operand->value};
-        result.kind = VALUE_GUARDED;
-        result.inputs = arena_copy(builder->arena, inputs, sizeof inputs);
-        result.input_count = 2;
-        add_value(builder, result);
+        ValueId merge = add_merge(builder, (Value){reg, stmt, .kind = VALUE_GUARDED, .block = stmt->block});
+        set_inputs(builder, merge, (ValueId[]){old, operand->value}, 2);
     }
-    set_current(builder, operand->reg, value_after(stmt, operand));
+    set_current(builder, reg, value_after(stmt, operand));
 }
 
-static void add_use(Builder *builder, ValueId value, Use use) {
-    builder->ssa->values[value].use_count++;
-    builder->uses[builder->use_count] = use;
-    builder->used[builder->use_count++] = value;
+static inline void add_use(Builder *builder, ValueId id, Use use) {
+    Ssa *ssa = builder->ssa;
+    Value *value = &ssa->values[id];
+    uint32_t added = builder->use_count++;
+    uint32_t first = added;
+    if (value->use_count++) {
+        first = ssa->next_use[value->last_use];
+        ssa->next_use[value->last_use] = added;
+    }
+    ssa->next_use[added] = first;
+    ssa->uses[added] = use;
+    value->last_use = added;
 }
 
 static void name_statement(Builder *builder, Stmt *stmt) {
-    EACH_OPERAND (operand, stmt)
+    const Operand *after_writes = stmt->operands;
+    EACH_OPERAND (operand, stmt) {
+        if (operand->flags & IS_WRITTEN)
+            after_writes = operand + 1;
         if (operand->flags & IS_READ) {
             operand->value = current_value(builder, operand->reg);
             add_use(builder, operand->value, (Use){.stmt = stmt, .operand = operand});
         }
-    EACH_OPERAND (operand, stmt)
+    }
+    for (Operand *operand = stmt->operands; operand != after_writes; operand++)
         if (operand->flags & IS_WRITTEN)
             name_write(builder, stmt, operand);
 }
@@ -224,7 +249,7 @@ static void name_block(Builder *builder, const Block *block) {
                      .input_count = block->pred_count,
                      .block = block->id,
                      .kind = VALUE_PHI};
-        set_current(builder, phi.reg, add_value(builder, phi));
+        set_current(builder, phi.reg, add_merge(builder, phi));
     }
     EACH_IN_BLOCK (stmt, block)
         name_statement(builder, stmt);
@@ -248,20 +273,20 @@ static void name_values(Builder *builder) {
         const Block *block = cfg->preorder[i];
         while (block->dominator && builder->undo.count > undo_mark[block->dominator->id]) {
             Undo undo = POP(builder->undo);
-            builder->current[undo.reg] = undo.value;
+            builder->facts[undo.reg].current = undo.value;
         }
         name_block(builder, block);
         undo_mark[block->id] = builder->undo.count;
     }
 }
 
-/* A merge uses its inputs only if something uses it. The phis that nothing uses lose them. */
+/* A merge uses its inputs only if something uses it. */
 static void link_merges(Builder *builder) {
     Ssa *ssa = builder->ssa;
     LIST(ValueId) work = {0};
-    for (ValueId id = 1; id < ssa->count; id++)
-        if (ssa->values[id].use_count && is_merge(&ssa->values[id]))
-            PUSH(&builder->scratch, work, id);
+    for (uint32_t i = 0; i < builder->merges.count; i++)
+        if (ssa->values[builder->merges.items[i]].use_count)
+            PUSH(&builder->scratch, work, builder->merges.items[i]);
     while (work.count) {
         ValueId id = POP(work);
         for (uint32_t i = 0; i < ssa->values[id].input_count; i++) {
@@ -273,22 +298,14 @@ static void link_merges(Builder *builder) {
     }
 }
 
-static void gather_uses(Builder *builder) {
-    Ssa *ssa = builder->ssa;
-    uint32_t end = 0;
-    for (ValueId id = 1; id < ssa->count; id++) {
-        Value *value = &ssa->values[id];
-        value->first_use = end += value->use_count;
-        if (value->kind == VALUE_PHI && value->use_count) {
-            value->next_phi = ssa->first_phi[value->block];
-            ssa->first_phi[value->block] = id;
-        } else if (value->kind == VALUE_PHI) {
+static void prune_phis(Builder *builder) {
+    for (uint32_t i = builder->merges.count; i-- > 0;) {
+        Value *value = &builder->ssa->values[builder->merges.items[i]];
+        if (value->kind == VALUE_PHI && value->use_count)
+            builder->ssa->first_phi[value->block] = builder->merges.items[i];
+        else if (value->kind == VALUE_PHI)
             value->input_count = 0;
-        }
     }
-    ssa->uses = arena_take(builder->arena, end * sizeof(Use));
-    for (size_t i = builder->use_count; i-- > 0;)
-        ssa->uses[--ssa->values[builder->used[i]].first_use] = builder->uses[i];
 }
 
 static void forget_unreachable_values(const Cfg *cfg) {
@@ -318,16 +335,15 @@ Ssa *ssa_build(Arena *arena, const Cfg *cfg) {
     survey(&builder);
     place_phis(&builder);
     if (builder.work_left > 0) {
-        builder.current = NEW_ARRAY(&builder.scratch, ValueId, registers);
         builder.initial = NEW_ARRAY(&builder.scratch, ValueId, registers);
         ssa->values = arena_take(arena, builder.most_values * sizeof(Value));
-        builder.uses = arena_take(&builder.scratch, builder.most_uses * sizeof(Use));
-        builder.used = arena_take(&builder.scratch, builder.most_uses * sizeof(ValueId));
+        ssa->uses = arena_take(arena, builder.most_uses * sizeof(Use));
+        ssa->next_use = arena_take(arena, builder.most_uses * sizeof(uint32_t));
         add_value(&builder, (Value){0});
         prepare_edges(&builder);
         name_values(&builder);
         link_merges(&builder);
-        gather_uses(&builder);
+        prune_phis(&builder);
         forget_unreachable_values(cfg);
     }
     arena_release(&builder.scratch);

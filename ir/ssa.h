@@ -26,11 +26,10 @@ typedef struct Value {
     Register *reg;
     Stmt *def; /* VALUE_RESULT, VALUE_GUARDED */
     ValueId *inputs;
-    uint32_t input_count;
+    uint32_t input_count : 29;
+    uint32_t kind : 3; /* ValueKind */
     uint32_t block;
-    uint32_t first_use, use_count;
-    ValueId next_phi; /* in its block */
-    uint8_t kind;     /* ValueKind */
+    uint32_t last_use, use_count;
 } Value;
 
 typedef struct Ssa {
@@ -38,7 +37,8 @@ typedef struct Ssa {
     Value *values; /* from 1; but for a phi's inputs, a value comes after those it is made from */
     uint32_t count;
     Use *uses;
-    ValueId *first_phi;  /* by block id */
+    uint32_t *next_use;  /* by use: those of one value form a ring */
+    ValueId *first_phi;  /* by block id: the first that is used; the others follow it */
     uint32_t *def_count; /* by register id, for the registers that there were when it was built */
     uint32_t register_count;
 } Ssa;
@@ -49,10 +49,26 @@ Ssa *ssa_build(Arena *arena, const Cfg *cfg);
 /* verify.c: NULL, or what is wrong with the statements or their SSA, and where. */
 const char *ssa_verify(Arena *arena, const Ssa *ssa, const Stmt **where);
 
-#define EACH_USE(use, ssa, id)                                                                     \
-    for (const Use *(use) = (ssa)->uses + (ssa)->values[id].first_use,                             \
-                   *use##_end = (use) + (ssa)->values[id].use_count;                               \
-         (use) != use##_end; (use)++)
+#define EACH_USE(use, ssa, id) \
+    for (const Use *(use) = use_after(ssa, id, NULL); (use); (use) = use_after(ssa, id, use))
+
+#define EACH_PHI(phi, ssa, block_id) \
+    for (ValueId phi = (ssa)->first_phi[block_id]; (phi); (phi) = phi_after(ssa, phi))
+
+static inline const Use *use_after(const Ssa *ssa, ValueId id, const Use *use) {
+    const Value *value = &ssa->values[id];
+    if (!value->use_count || use == &ssa->uses[value->last_use])
+        return NULL;
+    return &ssa->uses[ssa->next_use[use ? use - ssa->uses : value->last_use]];
+}
+
+static inline ValueId phi_after(const Ssa *ssa, ValueId id) {
+    uint32_t block = ssa->values[id].block;
+    while (++id < ssa->count && ssa->values[id].kind == VALUE_PHI && ssa->values[id].block == block)
+        if (ssa->values[id].use_count)
+            return id;
+    return 0;
+}
 
 static inline bool is_merge(const Value *value) {
     return value->kind == VALUE_PHI || value->kind == VALUE_GUARDED;

@@ -20,12 +20,12 @@ static Symbol *own_symbol(const Function *clone, Symbol *symbol) {
 static SymbolList own_symbols(Function *clone, SymbolList symbols) {
     SymbolList copies = {0};
     for (uint32_t i = 0; i < symbols.count; i++)
-        PUSH(&clone->arena, copies, own_symbol(clone, symbols.items[i]));
+        PUSH(clone->arena, copies, own_symbol(clone, symbols.items[i]));
     return copies;
 }
 
 static void copy_names(Function *clone, const Function *original) {
-    Arena *arena = &clone->arena;
+    Arena *arena = clone->arena;
     for (uint32_t i = 0; i < original->symbols.count; i++)
         PUSH(arena, clone->symbols, arena_copy(arena, original->symbols.items[i], sizeof(Symbol)));
     for (uint32_t i = 0; i < clone->symbols.count; i++)
@@ -47,13 +47,13 @@ static void copy_names(Function *clone, const Function *original) {
 }
 
 static void copy_statement(Function *clone, const Stmt *old) {
-    Stmt *stmt = arena_copy(&clone->arena, old, sizeof *old);
+    Stmt *stmt = arena_copy(clone->arena, old, sizeof *old);
     stmt->prev = clone->last;
     stmt->next = NULL;
     *(clone->last ? &clone->last->next : &clone->first) = stmt;
     clone->last = stmt;
     stmt->operands =
-        arena_copy(&clone->arena, old->operands, (old->count + old->guarded) * sizeof(Operand));
+        arena_copy(clone->arena, old->operands, (old->count + old->guarded) * sizeof(Operand));
     EACH_OPERAND (operand, stmt) {
         if (operand->kind == OPERAND_REGISTER)
             operand->reg = clone->registers.items[operand->reg->id];

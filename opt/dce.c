@@ -17,7 +17,7 @@ typedef struct Marker {
 static void need(Marker *marker, ValueId id) {
     if (id && !marker->needed[id]) {
         marker->needed[id] = true;
-        PUSH(marker->pass->arena, marker->work, id);
+        PUSH(marker->pass->scratch, marker->work, id);
     }
 }
 
@@ -53,7 +53,7 @@ static bool is_never_read(const Frames *frames, const FrameAccess *store, const 
 
 /* By statement index. */
 static bool *find_dead_stores(Pass *pass) {
-    bool *dead = NEW_ARRAY(pass->arena, bool, pass->cfg->stmt_count);
+    bool *dead = NEW_ARRAY(pass->scratch, bool, pass->cfg->stmt_count);
     const Frames *frames = frames_of(pass);
     if (!frames->accesses.count)
         return dead;
@@ -83,7 +83,7 @@ static void mark(Marker *marker) {
 /* By loop id: whether it does more than decide when to stop. */
 static bool *find_useful_loops(const Marker *marker) {
     const Pass *pass = marker->pass;
-    bool *useful = NEW_ARRAY(pass->arena, bool, pass->cfg->loop_count);
+    bool *useful = NEW_ARRAY(pass->scratch, bool, pass->cfg->loop_count);
     EACH_INSTR (stmt, pass->function) {
         const Loop *loop = block_of(pass->cfg, stmt)->loop;
         if (loop && marker->kept[stmt->index] && !is_opcode(stmt, OP_BRA) && !is_removable(stmt))
@@ -161,7 +161,7 @@ static void remove_unused_frames(Pass *pass) {
             declaration->symbol != symbol)
             continue;
         if (!named) {
-            named = NEW_ARRAY(pass->arena, bool, function->symbols.count);
+            named = NEW_ARRAY(pass->scratch, bool, function->symbols.count);
             EACH_INSTR (stmt, function) {
                 EACH_OPERAND (operand, stmt)
                     if (operand->kind == OPERAND_SYMBOL && operand->symbol->role != ROLE_MODULE)
@@ -179,8 +179,8 @@ static void remove_unused_frames(Pass *pass) {
 }
 
 static void run(Pass *pass) {
-    Marker marker = {pass, NEW_ARRAY(pass->arena, bool, pass->ssa->count),
-                     NEW_ARRAY(pass->arena, bool, pass->cfg->stmt_count)};
+    Marker marker = {pass, NEW_ARRAY(pass->scratch, bool, pass->ssa->count),
+                     NEW_ARRAY(pass->scratch, bool, pass->cfg->stmt_count)};
     mark(&marker);
     remove_dead_loops(&marker);
     detach_compared_frames(&marker);

@@ -33,7 +33,7 @@ const Mnemonic *mnemonic_with(Pass *pass, const Mnemonic *mnemonic, const char *
         const char *anchor = find_modifier(text, after);
         cut = rest = anchor ? anchor + 1 + strlen(after) : text + strcspn(text, ".");
     }
-    const char *result = arena_format(pass->arena, "%.*s%s%s%s", (int)(cut - text), text,
+    const char *result = arena_format(pass->scratch, "%.*s%s%s%s", (int)(cut - text), text,
                                       added ? "." : "", added ? added : "", rest);
     return mnemonic_intern(pass->module, result, strlen(result));
 }
@@ -53,9 +53,9 @@ static bool starts_a_name(const Pass *pass, const char *prefix) {
 
 /* `%opt_r`, or `%opt2_r` and so on where the input is itself ptxopt's output. */
 static Name *unused_prefix(Pass *pass, const char *kind) {
-    const char *prefix = arena_format(pass->arena, "%%opt_%s", kind);
+    const char *prefix = arena_format(pass->scratch, "%%opt_%s", kind);
     for (uint32_t n = pass->function->symbols.count; starts_a_name(pass, prefix); n += n / 2 + 1)
-        prefix = arena_format(pass->arena, "%%opt%u_%s", n, kind);
+        prefix = arena_format(pass->scratch, "%%opt%u_%s", n, kind);
     return name_intern(pass->module, prefix, strlen(prefix));
 }
 
@@ -64,7 +64,7 @@ static Symbol *fresh_range(Pass *pass, unsigned bits) {
     for (uint32_t i = 0; i < function->fresh.count; i++)
         if (function->fresh.items[i]->type.bits == bits)
             return function->fresh.items[i];
-    Symbol *range = NEW(&function->arena, Symbol);
+    Symbol *range = NEW(function->arena, Symbol);
     *range = (Symbol){.name = unused_prefix(pass, bits == 1    ? "p"
                                                   : bits == 16 ? "h"
                                                   : bits == 32 ? "w"
@@ -76,8 +76,8 @@ static Symbol *fresh_range(Pass *pass, unsigned bits) {
                       .type = {bits == 1 ? CLASS_PREDICATE : CLASS_BITS, (uint8_t)bits},
                       .id = function->symbols.count};
     range->type_text = type_name(range->type);
-    PUSH(&function->arena, function->symbols, range);
-    PUSH(&function->arena, function->fresh, range);
+    PUSH(function->arena, function->symbols, range);
+    PUSH(function->arena, function->fresh, range);
     return range;
 }
 
@@ -206,7 +206,7 @@ static void touch(Pass *pass, Stmt *stmt) {
 
 static void fill(Pass *pass, Stmt *stmt, const Operand *operands, uint32_t count,
                  const Operand *guard) {
-    Operand *leaves = arena_take(&pass->function->arena, (count + 1) * sizeof *leaves);
+    Operand *leaves = arena_take(pass->function->arena, (count + (guard != NULL)) * sizeof *leaves);
     for (uint32_t i = 0; i < count; i++)
         leaves[i] = operands[i];
     if (guard)
@@ -220,7 +220,7 @@ static void fill(Pass *pass, Stmt *stmt, const Operand *operands, uint32_t count
 
 Stmt *add_instruction(Cursor *cursor, const Mnemonic *mnemonic, const Operand *operands,
                       uint32_t count) {
-    Stmt *stmt = NEW(&cursor->pass->function->arena, Stmt);
+    Stmt *stmt = NEW(cursor->pass->function->arena, Stmt);
     const Stmt *like = cursor->like;
     *stmt = (Stmt){.prev = cursor->after,
                    .next = cursor->after->next,
@@ -241,7 +241,7 @@ Stmt *add_instruction(Cursor *cursor, const Mnemonic *mnemonic, const Operand *o
 
 Operand add_computation(Cursor *cursor, unsigned bits, const Mnemonic *mnemonic,
                         const Operand *operands, uint32_t count) {
-    Operand *all = NEW_ARRAY(cursor->pass->arena, Operand, count + 1);
+    Operand *all = NEW_ARRAY(cursor->pass->scratch, Operand, count + 1);
     all[0] = fresh_register(cursor->pass, bits);
     memcpy(all + 1, operands, count * sizeof *all);
     add_instruction(cursor, mnemonic, all, count + 1);

@@ -187,14 +187,14 @@ static void run(Pass *pass) {
     for (uint32_t i = 0; i < pass->cfg->reachable; i++)
         EACH_IN_BLOCK (stmt, pass->cfg->preorder[i])
             if (is_candidate(stmt))
-                PUSH(pass->arena, accesses, (Access){stmt});
+                PUSH(pass->scratch, accesses, (Access){stmt});
     if (accesses.count < 2)
         return;
     for (uint32_t i = 0; i < accesses.count; i++) {
         accesses.items[i].address = address_number(pass, accesses.items[i].stmt);
-        PUSH(pass->arena, shapes, shape_of(pass, accesses.items[i].address.sum));
+        PUSH(pass->scratch, shapes, shape_of(pass, accesses.items[i].address.sum));
     }
-    const Access **bases = NEW_ARRAY(pass->arena, const Access *, node_count(pass));
+    const Access **bases = NEW_ARRAY(pass->scratch, const Access *, node_count(pass));
     LIST(Fold) folds = {0};
     for (uint32_t i = 0; i < accesses.count; i++) {
         Access *access = &accesses.items[i];
@@ -202,7 +202,7 @@ static void run(Pass *pass) {
         access->next = bases[shapes.items[i]];
         Verdict verdict = choose_base(pass, access, &fold);
         if (verdict == FOLDS)
-            PUSH(pass->arena, folds, fold);
+            PUSH(pass->scratch, folds, fold);
         else if (verdict == STANDS_ALONE && shapes.items[i] && !access->stmt->guarded)
             bases[shapes.items[i]] = access;
     }

@@ -92,7 +92,7 @@ static void explain(const Copies *copies, const Plan *plan) {
     remark_missed(
         pass, plan->access->stmt,
         arena_format(
-            pass->arena, "the frame stays: %s%s", plan->obstacle,
+            pass->scratch, "the frame stays: %s%s", plan->obstacle,
             suggests
                 ? "; if the index keeps to one object of the frame, --assume=frame-objects says so"
                 : ""),
@@ -116,7 +116,7 @@ static void explain_staying(const Copies *copies) {
         const Stmt *cause = object->escape ? object->escape : object->written;
         if (cause && !(explained >> i & 1))
             remark_missed(copies->pass, object->written,
-                          arena_format(copies->pass->arena, "the frame stays: %s",
+                          arena_format(copies->pass->scratch, "the frame stays: %s",
                                        why_no_copy(copies, cause)),
                           cause);
     }
@@ -129,8 +129,8 @@ static void run(Pass *pass) {
                       "a local object stays: it has no fixed size, or is past the budget", NULL);
     if (!copies.frames->accesses.count)
         return;
-    PUSH(pass->arena, copies.contents, (Content){0});
-    PUSH(pass->arena, copies.contents, (Content){0});
+    PUSH(pass->scratch, copies.contents, (Content){0});
+    PUSH(pass->scratch, copies.contents, (Content){0});
     if (!plan_all_reads(&copies)) {
         remark_missed(pass, copies.frames->accesses.items[0].stmt,
                       "the frame stays: it has more accesses than the budget allows", NULL);

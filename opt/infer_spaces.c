@@ -156,10 +156,10 @@ static void run(Pass *pass) {
         else if (!space_allows(pass, space, stmt))
             remark_missed(pass, stmt, "its space has no such form of access here", NULL);
         else
-            PUSH(pass->arena, findings, (struct Finding){stmt, space});
+            PUSH(pass->scratch, findings, (struct Finding){stmt, space});
     }
     Converted recent[RECENT_BASES] = {0};
-    Register **twins = findings.count ? NEW_ARRAY(pass->arena, Register *, pass->ssa->count) : NULL;
+    Register **twins = findings.count ? NEW_ARRAY(pass->scratch, Register *, pass->ssa->count) : NULL;
     for (uint32_t i = 0; i < findings.count; i++) {
         Stmt *access = findings.items[i].access;
         Space space = findings.items[i].space;

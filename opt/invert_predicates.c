@@ -300,7 +300,7 @@ static void share_comparison(Inverter *inverter, Stmt *setp) {
 }
 
 static void run(Pass *pass) {
-    Inverter inverter = {pass, NEW_ARRAY(pass->arena, bool, pass->ssa->count), .capacity = 2};
+    Inverter inverter = {pass, NEW_ARRAY(pass->scratch, bool, pass->ssa->count), .capacity = 2};
     StmtList comparisons = {0};
     for (uint32_t i = 0; i < pass->cfg->reachable; i++)
         EACH_IN_BLOCK (stmt, pass->cfg->preorder[i]) {
@@ -308,14 +308,14 @@ static void run(Pass *pass) {
             if (source)
                 remove_negation(&inverter, stmt, source);
             else if (is_opcode(stmt, OP_SETP))
-                PUSH(pass->arena, comparisons, stmt);
+                PUSH(pass->scratch, comparisons, stmt);
         }
     /* Sharing waits for the next round if the negations have changed any uses. */
     if (pass->changed)
         return;
     while (inverter.capacity < 2 * comparisons.count)
         inverter.capacity *= 2;
-    inverter.table = NEW_ARRAY(pass->arena, Stmt *, inverter.capacity);
+    inverter.table = NEW_ARRAY(pass->scratch, Stmt *, inverter.capacity);
     for (uint32_t i = 0; i < comparisons.count; i++)
         share_comparison(&inverter, comparisons.items[i]);
 }

@@ -52,7 +52,8 @@ struct Pass {
     Module *module;
     Function *function;
     uint32_t assumptions;
-    Arena *arena; /* lives as long as the analyses */
+    Arena *arena;   /* for the analyses */
+    Arena *scratch; /* released when the pass ends */
     const Cfg *cfg;
     const Ssa *ssa;
     Analyses analyses;

@@ -19,7 +19,7 @@ enum { MOST_ROUNDS = 64, MOST_SWEEPS = 8 };
 typedef struct Turn {
     Optimizer *optimizer;
     Function *function;
-    Arena analyses, remarks;
+    Arena analyses, scratch, remarks;
     Pass pass;
     bool is_open;
     Missed missed[PASS_COUNT];
@@ -70,12 +70,15 @@ static bool run_pass(Turn *turn, uint8_t index) {
     turn->missed[index] = (Missed){.arena = &turn->remarks};
     pass->info = pass_table[index];
     pass->missed = &turn->missed[index];
+    pass->scratch = &turn->scratch;
     pass->changed = false;
     pass->applied = 0;
     if (turn->optimizer->module->address_bits == 64 || !pass->info->needs_wide_addresses)
         pass->info->run(pass);
     else
         remark_missed(pass, turn->function->first, "the module has 32-bit addresses", NULL);
+    arena_release(&turn->scratch);
+    pass->scratch = pass->arena;
     turn->optimizer->report->tallies[index].applied += pass->applied;
     return pass->changed;
 }
@@ -143,8 +146,8 @@ static void take_turn(Optimizer *optimizer, Function *function) {
     if (!settings->verify_each && (!settings->pipeline.count || optimizer->module->is_debug))
         return;
     FunctionFacts *facts = facts_of(optimizer, function);
-    Heap *heap = optimizer->module->arena.heap;
-    Turn turn = {optimizer, function, .analyses = {.heap = heap}, .remarks = {.heap = heap}};
+    Arena empty = {.heap = optimizer->module->arena.heap};
+    Turn turn = {optimizer, function, .analyses = empty, .scratch = empty, .remarks = empty};
     uint64_t rewrites = optimizer->rewrites;
     facts->wants_another_turn = false;
     facts->is_open = true;

@@ -60,7 +60,7 @@ static bool spread_blocks(const Frames *frames, Cell *cells) {
 }
 
 static Cell *find_slots(Pass *pass, const Frames *frames) {
-    Cell *cells = NEW_ARRAY(pass->arena, Cell, (size_t)frames->size);
+    Cell *cells = NEW_ARRAY(pass->scratch, Cell, (size_t)frames->size);
     uint64_t work = 0;
     for (uint32_t i = 0; i < frames->accesses.count; i++) {
         const FrameAccess *access = &frames->accesses.items[i];
@@ -113,7 +113,7 @@ static void run(Pass *pass) {
         } else if (registers ? continue_rewrite(pass)
                              : begin_rewrite(pass, access->stmt, "frame slots are registers now")) {
             registers =
-                registers ? registers : NEW_ARRAY(pass->arena, Register *, (size_t)frames->size);
+                registers ? registers : NEW_ARRAY(pass->scratch, Register *, (size_t)frames->size);
             promote(pass, access, registers);
         }
     }

@@ -98,7 +98,7 @@ static void run(Pass *pass) {
     StmtList loads = {0};
     EACH_INSTR (stmt, pass->function)
         if (is_candidate(stmt) && is_reachable(block_of(pass->cfg, stmt)))
-            PUSH(pass->arena, loads, stmt);
+            PUSH(pass->scratch, loads, stmt);
     if (!loads.count)
         return;
     if (!opcode_available(pass->module, "ld.nc")) {

@@ -41,7 +41,7 @@ static bool has_convergent_code(const Pass *pass) {
 
 static Shape *find_shapes(Pass *pass) {
     const Cfg *cfg = pass->cfg;
-    Shape *shapes = NEW_ARRAY(pass->arena, Shape, cfg->count + 1);
+    Shape *shapes = NEW_ARRAY(pass->scratch, Shape, cfg->count + 1);
     shapes[cfg->count].next_code = cfg->count;
     for (uint32_t id = cfg->count; id-- > 0;)
         shapes[id].next_code = holds_only(&cfg->blocks[id], NULL) ? shapes[id + 1].next_code : id;

@@ -69,6 +69,7 @@ typedef struct Parser {
 
     Function *function; /* whose body is open */
     Arena *arena;       /* the function's, or else the module's */
+    Arena earlier_bodies; /* Module.bodies as it was before this function */
     Header header;
     SymbolList *parameters; /* where declarations go while a parameter list is open */
     LIST(Scope) scopes;

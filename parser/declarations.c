@@ -47,9 +47,11 @@ void add_qualifier(Parser *parser, Token word) {
         fail_about(parser, word.span, "'.%s' is no type");
 }
 
-/* A parameter outlives the body, which may be released early. */
+/* A header's parameters go with its body, but a prototype inside a body outlives that. */
 static Arena *symbol_arena(Parser *parser) {
-    return parser->parameters ? &parser->module->arena : parser->arena;
+    if (!parser->parameters)
+        return parser->arena;
+    return parser->function ? &parser->module->arena : &parser->module->bodies;
 }
 
 void begin_declarator(Parser *parser, Token name) {
@@ -105,7 +107,7 @@ void end_declarator(Parser *parser, Token name) {
         symbol->align = element_size(symbol) ? element_size(symbol) : 1;
     if (parser->parameters) {
         symbol->position = parser->parameters->count;
-        PUSH(&parser->module->arena, *parser->parameters, symbol);
+        PUSH(symbol_arena(parser), *parser->parameters, symbol);
     } else if (!earlier_declaration(symbol)) {
         register_symbol(parser, symbol);
         bind_symbol(parser, symbol, name.span);

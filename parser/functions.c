@@ -4,6 +4,8 @@
 #include <string.h>
 
 void begin_header(Parser *parser, const Token *linkage, Token keyword) {
+    if (!parser->function)
+        parser->earlier_bodies = parser->module->bodies;
     parser->header = (Header){.begin = linkage ? linkage->span.begin : keyword.span.begin,
                               .linkage = linkage ? (Linkage)linkage->number : LINKAGE_PRIVATE,
                               .is_kernel = keyword.number};
@@ -101,7 +103,7 @@ void begin_body(Parser *parser, Token brace) {
     function->max_registers = header->max_registers;
 
     parser->function = function;
-    parser->arena = &function->arena;
+    parser->arena = function->arena;
     parser->lexer.annotations = 0;
     open_scope(parser);
     bind_parameters(parser, function->results);
@@ -121,8 +123,11 @@ void end_body(Parser *parser, Token brace) {
     function->definition =
         add_stmt(parser, STMT_FUNCTION, function->span.begin, function->span.end);
     function->definition->function = function;
-    if (parser->options->on_function)
-        parser->options->on_function(parser->module, function, parser->options->context);
+    const ParseOptions *options = parser->options;
+    if (options->on_function && options->on_function(parser->module, function, options->context)) {
+        function_forget_body(function);
+        arena_rewind(&parser->module->bodies, parser->earlier_bodies);
+    }
 }
 
 void add_alias(Parser *parser, Token alias, Token target) {

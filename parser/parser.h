@@ -6,8 +6,8 @@
 
 typedef struct ParseOptions {
     bool keep_initializers; /* fill Symbol.init; tables can be most of a module */
-    /* Called after each function's `}`, so that its body can be dealt with and released. */
-    void (*on_function)(Module *module, Function *function, void *context);
+    /* Called after each function's `}`. If it returns true, the body and the parameters are released. */
+    bool (*on_function)(Module *module, Function *function, void *context);
     void *context;
 } ParseOptions;
 

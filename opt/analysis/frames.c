@@ -330,7 +330,7 @@ const Frames *frames_of_argument(Pass *pass, ArgumentKey key) {
 }
 
 bool *bytes_touched(Pass *pass, const Frames *frames, unsigned kinds) {
-    bool *touched = NEW_ARRAY(pass->arena, bool, (size_t)frames->size);
+    bool *touched = NEW_ARRAY(pass->scratch, bool, (size_t)frames->size);
     uint64_t work = 0;
     for (uint32_t i = 0; i < frames->accesses.count; i++) {
         const FrameAccess *access = &frames->accesses.items[i];

@@ -411,7 +411,7 @@ static void sweep(Pass *pass, Origins *origins) {
 /* Only a phi reads a value that is computed after it. */
 static bool phis_have_settled(Pass *pass, Origins *origins) {
     for (uint32_t block = 0; block < pass->cfg->count; block++)
-        for (ValueId phi = pass->ssa->first_phi[block]; phi; phi = value_of(pass, phi)->next_phi)
+        EACH_PHI (phi, pass->ssa, block)
             if (!provenances_equal(origins->of[phi],
                                    joined(origins->of[phi], evaluate(pass, origins, phi))))
                 return false;

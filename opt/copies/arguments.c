@@ -61,7 +61,7 @@ static Function *specialize(Pass *pass, Function *callee, ArgumentKey key) {
     Function *target =
         has_one_call(optimizer, callee) ? callee : clone_function(pass->module, callee);
     FunctionFacts *facts = facts_of(optimizer, target);
-    Arena arena = {.heap = pass->arena->heap};
+    Arena arena = {.heap = pass->scratch->heap};
     Pass inner;
     facts->is_open = true;
     /* It opened before, to show that it only reads. */

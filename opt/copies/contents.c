@@ -40,7 +40,7 @@ static ContentId merged(const Copies *copies, ContentId a, ContentId b) {
 
 static ContentId *copy_state(Solver *solver, const ContentId *state) {
     solver->copies->work_left -= STATE_COST * (int64_t)solver->size;
-    return arena_copy(solver->copies->pass->arena, state, solver->size * sizeof *state);
+    return arena_copy(solver->copies->pass->scratch, state, solver->size * sizeof *state);
 }
 
 /* A store cannot have copied from outside its source, since the load would have been undefined. */
@@ -149,7 +149,7 @@ static ContentId *run_block(Solver *solver, const Block *block, bool planning) {
             is_own = true;
             apply_store(solver, &solver->stores[i], state, true);
         } else if (planning && access->kind != FRAME_ESCAPE) {
-            PUSH(copies->pass->arena, copies->plans, plan_read(copies, access, state));
+            PUSH(copies->pass->scratch, copies->plans, plan_read(copies, access, state));
         }
     }
     return state;
@@ -217,7 +217,7 @@ static void index_accesses(Solver *solver) {
         if (access->kind != FRAME_STORE)
             continue;
         Store *store = &solver->stores[i];
-        *store = (Store){access, NEW_ARRAY(pass->arena, ContentId, access->size)};
+        *store = (Store){access, NEW_ARRAY(pass->scratch, ContentId, access->size)};
         describe_store(copies, access, store->bytes);
         const Loop *loop = block_of(pass->cfg, access->stmt)->loop;
         if (loop) {
@@ -230,7 +230,7 @@ static void index_accesses(Solver *solver) {
 }
 
 bool plan_all_reads(Copies *copies) {
-    Arena *arena = copies->pass->arena;
+    Arena *arena = copies->pass->scratch;
     const Cfg *cfg = copies->pass->cfg;
     size_t size = (size_t)copies->frames->size;
     Solver solver = {copies,

@@ -19,7 +19,7 @@ static Operand translated(Copies *copies, const Operand *operand, Work *work) {
         return bare(*operand);
     if (is_exact(&pointer))
         return integer_operand(exact_offset(&pointer));
-    PUSH(copies->pass->arena, *work, operand->value);
+    PUSH(copies->pass->scratch, *work, operand->value);
     Operand twin = twin_of(copies, operand->reg);
     twin.number = operand->number;
     return twin;
@@ -45,8 +45,8 @@ static void write_twin(Copies *copies, ValueId id, Work *work) {
 Operand offset_operand(Copies *copies, const Operand *pointer) {
     Pass *pass = copies->pass;
     if (!copies->has_offset) {
-        copies->has_offset = NEW_ARRAY(pass->arena, bool, pass->ssa->count);
-        copies->offset_registers = NEW_ARRAY(pass->arena, Register *, pass->ssa->register_count);
+        copies->has_offset = NEW_ARRAY(pass->scratch, bool, pass->ssa->count);
+        copies->offset_registers = NEW_ARRAY(pass->scratch, Register *, pass->ssa->register_count);
     }
     Work work = {0};
     Operand base = *pointer;
@@ -61,7 +61,7 @@ Operand offset_operand(Copies *copies, const Operand *pointer) {
         if (value->kind == VALUE_RESULT)
             write_twin(copies, id, &work);
         for (uint32_t i = 0; i < value->input_count; i++)
-            PUSH(pass->arena, work, value->inputs[i]);
+            PUSH(pass->scratch, work, value->inputs[i]);
     }
     return offset;
 }

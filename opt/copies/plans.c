@@ -97,7 +97,7 @@ static Outcome plan_parts(Planner *planner) {
     uint64_t starts = access->starts.stride ? reach_of(access) / access->starts.stride + 1 : 1;
     if ((planner->copies->work_left -= (int64_t)(starts * access->size)) < 0)
         return block(planner, "the frame has more accesses than the budget allows", NULL);
-    plan->parts = NEW_ARRAY(planner->copies->pass->arena, Part, count);
+    plan->parts = NEW_ARRAY(planner->copies->pass->scratch, Part, count);
     for (uint32_t i = 0; i < count; i++) {
         Outcome outcome = plan_part(planner, &plan->parts[i], (int64_t)i * plan->unit);
         if (outcome != FITS)

@@ -205,7 +205,7 @@ ContentId other_content(Copies *copies, const Stmt *cause) {
     if (copies->contents.count > UINT16_MAX - MOST_COPIES)
         return CONTENT_MIXED;
     if (copies->contents.items[copies->contents.count - 1].cause != cause)
-        PUSH(copies->pass->arena, copies->contents, (Content){.cause = cause});
+        PUSH(copies->pass->scratch, copies->contents, (Content){.cause = cause});
     return (ContentId)(copies->contents.count - 1);
 }
 
@@ -217,8 +217,8 @@ ContentId copy_content(Copies *copies, Symbol *source, int64_t delta) {
     }
     if (copies->copies.count == MOST_COPIES)
         return CONTENT_MIXED;
-    PUSH(copies->pass->arena, copies->copies, (ContentId)copies->contents.count);
-    PUSH(copies->pass->arena, copies->contents, (Content){source, delta});
+    PUSH(copies->pass->scratch, copies->copies, (ContentId)copies->contents.count);
+    PUSH(copies->pass->scratch, copies->contents, (Content){source, delta});
     return (ContentId)(copies->contents.count - 1);
 }
 

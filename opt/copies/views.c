@@ -110,12 +110,12 @@ static View *view_from(Copies *copies, Peeled address, Space space) {
     if (copies->views.count == MOST_VIEWS || !can_hold || value->reg->type.bits != 64 ||
         value->reg->pinned)
         return NULL;
-    View *view = NEW(pass->arena, View);
+    View *view = NEW(pass->scratch, View);
     int budget = LONGEST_CHAIN;
     uint64_t align = lowest_bit(alignment_of(pass, base, &budget) |
                                 (address.anchor ? address.anchor->align : 0));
     *view = (View){{.space = space, .align = (uint32_t)align}, base, address.anchor};
-    PUSH(pass->arena, copies->views, view);
+    PUSH(pass->scratch, copies->views, view);
     return view;
 }
 
@@ -145,7 +145,7 @@ Symbol *view_read_by(Copies *copies, const Stmt *load, Progression to, int64_t *
     int64_t begin = last < address.start ? last : address.start;
     view->begin = !view->loads.count || begin < view->begin ? begin : view->begin;
     if (!view->loads.count || view->loads.items[view->loads.count - 1].stmt != load)
-        PUSH(pass->arena, view->loads, (ViewLoad){load, to.loop, begin, (int64_t)end});
+        PUSH(pass->scratch, view->loads, (ViewLoad){load, to.loop, begin, (int64_t)end});
     *distance = address.start - to.start;
     return &view->symbol;
 }

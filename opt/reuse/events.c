@@ -47,7 +47,7 @@ static bool sort_accesses(Reuse *reuse) {
         if (!event->is_plain)
             continue;
         event->address = address_number(pass, event->stmt);
-        PUSH(pass->arena, reuse->sorted, event);
+        PUSH(pass->scratch, reuse->sorted, event);
         promising |= is_invariant(reuse, event, block_of(pass->cfg, event->stmt)->loop);
     }
     qsort(reuse->sorted.items, reuse->sorted.count, sizeof(Event *), by_address);
@@ -73,7 +73,7 @@ bool collect_events(Reuse *reuse) {
     Pass *pass = reuse->pass;
     const Cfg *cfg = pass->cfg;
     uint32_t plain = 0;
-    reuse->first = NEW_ARRAY(pass->arena, uint32_t, cfg->count + 1);
+    reuse->first = NEW_ARRAY(pass->scratch, uint32_t, cfg->count + 1);
     for (uint32_t id = 0; id < cfg->count; id++) {
         EACH_IN_BLOCK (stmt, &cfg->blocks[id]) {
             Effects effects = stmt->mnemonic->effects;
@@ -86,7 +86,7 @@ bool collect_events(Reuse *reuse) {
             event.is_plain = is_movable(pass, stmt);
             event.is_store = is_opcode(stmt, OP_ST);
             plain += event.is_plain;
-            PUSH(pass->arena, reuse->events, event);
+            PUSH(pass->scratch, reuse->events, event);
         }
         reuse->first[id + 1] = reuse->events.count;
     }
@@ -97,7 +97,7 @@ bool collect_events(Reuse *reuse) {
         reuse->events.items[i].reads = reads_of(pass, reuse->events.items[i].stmt);
         reuse->events.items[i].writes = writes_of(pass, reuse->events.items[i].stmt);
     }
-    reuse->seen = NEW_ARRAY(pass->arena, uint32_t, cfg->count);
+    reuse->seen = NEW_ARRAY(pass->scratch, uint32_t, cfg->count);
     reuse->work_left = LEAST_WORK + (int64_t)WORK_PER_STATEMENT * cfg->stmt_count;
     return true;
 }

@@ -26,7 +26,7 @@ static bool is_overwritten(Reuse *reuse, const Event *store) {
             if (next->order <= block->order)
                 return false;
             if (reuse->seen[next->id] != reuse->search)
-                PUSH(reuse->pass->arena, work, next);
+                PUSH(reuse->pass->scratch, work, next);
             reuse->seen[next->id] = reuse->search;
         }
         if (!work.count)
@@ -40,7 +40,7 @@ void remove_overwritten_stores(Reuse *reuse) {
     for (uint32_t i = 0; i < reuse->events.count; i++) {
         const Event *event = &reuse->events.items[i];
         if (event->has_twin && event->is_store && is_overwritten(reuse, event))
-            PUSH(reuse->pass->arena, dead, event->stmt);
+            PUSH(reuse->pass->scratch, dead, event->stmt);
     }
     for (uint32_t i = 0; i < dead.count; i++)
         if (begin_rewrite(reuse->pass, dead.items[i], "removed a store that is overwritten unseen"))

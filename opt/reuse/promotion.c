@@ -72,7 +72,7 @@ static Operand compute_before(Cursor *cursor, Operand operand, const Loop *loop)
     if (!is_made_in(pass, &operand, loop))
         return operand;
     const Stmt *def = definition_of(pass, operand.value);
-    Operand *inputs = NEW_ARRAY(pass->arena, Operand, def->count);
+    Operand *inputs = NEW_ARRAY(pass->scratch, Operand, def->count);
     for (uint32_t i = 1; i < def->count; i++)
         inputs[i - 1] = compute_before(cursor, def->operands[i], loop);
     operand.reg =
@@ -89,7 +89,7 @@ static void add_access(Cursor *cursor, const Promotion *promotion, bool stores, 
         operands[stores + i].flags = shape->vector == 1 ? 0 : IN_BRACES | (i ? CONTINUES : 0);
     }
     const char *vector =
-        shape->vector == 1 ? "" : arena_format(cursor->pass->arena, ".v%u", shape->vector);
+        shape->vector == 1 ? "" : arena_format(cursor->pass->scratch, ".v%u", shape->vector);
     add_instruction(cursor,
                     mnemonic_of(cursor->pass, "%s.global%s%s.%c%u", stores ? "st" : "ld",
                                 shape->modifiers & MOD_NC ? ".nc" : "", vector,

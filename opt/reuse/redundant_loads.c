@@ -49,7 +49,7 @@ static Step search_block(Search *search, const Block *block, uint32_t end) {
         Event *event = &reuse->events.items[i];
         uint32_t element;
         if (provides(search, event, &element)) {
-            PUSH(reuse->pass->arena, *search->found,
+            PUSH(reuse->pass->scratch, *search->found,
                  (Provider){event, element, search->load, search->element});
             return PROVIDED;
         }
@@ -77,7 +77,7 @@ static bool is_available(Search *search) {
             return false;
         for (uint32_t i = 0; step == GO_ON && i < block->pred_count; i++) {
             if (reuse->seen[block->preds[i]->id] != reuse->search)
-                PUSH(reuse->pass->arena, work, block->preds[i]);
+                PUSH(reuse->pass->scratch, work, block->preds[i]);
             reuse->seen[block->preds[i]->id] = reuse->search;
         }
         if (!work.count)
@@ -121,7 +121,7 @@ typedef struct Holder {
 static Holder *holder_of(Reuse *reuse, Holder **holders, const Event *event, uint32_t element) {
     Holder **own = &holders[event - reuse->events.items];
     if (!*own)
-        *own = NEW_ARRAY(reuse->pass->arena, Holder, event->stmt->mnemonic->vector);
+        *own = NEW_ARRAY(reuse->pass->scratch, Holder, event->stmt->mnemonic->vector);
     Holder *holder = &(*own)[element];
     for (; holder->same; holder = holder->same)
         holder->same = holder->same->same ? holder->same->same : holder->same;
@@ -148,7 +148,7 @@ static void rewrite(Reuse *reuse, Holder **holders, const Event *event, bool is_
 }
 
 void remove_redundant_loads(Reuse *reuse) {
-    Arena *arena = reuse->pass->arena;
+    Arena *arena = reuse->pass->scratch;
     Providers providers = {0};
     bool *is_redundant = NEW_ARRAY(arena, bool, reuse->events.count);
     const Event *first_twin = NULL;

@@ -51,12 +51,12 @@ static const Loop *outermost_invariant(const Reuse *reuse, const Event *access) 
 static void list_loop(Finder *finder, const Loop *loop, Region *region) {
     Reuse *reuse = finder->reuse;
     reuse->seen[loop->header->id] = ++reuse->search;
-    PUSH(reuse->pass->arena, region->blocks, loop->header);
+    PUSH(reuse->pass->scratch, region->blocks, loop->header);
     for (uint32_t i = 0; i < region->blocks.count && spend(reuse); i++)
         for (uint32_t s = 0; s < region->blocks.items[i]->succ_count; s++) {
             Block *next = region->blocks.items[i]->succs[s];
             if (loop_contains(loop, next) && reuse->seen[next->id] != reuse->search)
-                PUSH(reuse->pass->arena, region->blocks, next);
+                PUSH(reuse->pass->scratch, region->blocks, next);
             reuse->seen[next->id] = reuse->search;
         }
 }
@@ -152,7 +152,7 @@ static void queue_successors(Finder *finder, Region *region, const Block *block)
         Block *next = block->succs[s];
         if (next != region->end && reuse->seen[next->id] != reuse->search) {
             reuse->seen[next->id] = reuse->search;
-            PUSH(reuse->pass->arena, region->blocks, next);
+            PUSH(reuse->pass->scratch, region->blocks, next);
         }
     }
 }
@@ -198,7 +198,7 @@ static bool claim_block(Finder *finder, const Region *region, const Block *block
             return false;
     if (taking)
         finder->claims[block->id] = arena_copy(
-            reuse->pass->arena, &(Claim){location, region->has_store, finder->claims[block->id]},
+            reuse->pass->scratch, &(Claim){location, region->has_store, finder->claims[block->id]},
             sizeof(Claim));
     return true;
 }
@@ -252,7 +252,7 @@ static void choose_preloads(Finder *finder, Region *region) {
                 break;
         }
         if (chosen)
-            PUSH(reuse->pass->arena, region->preloaded, (Preload){chosen, member});
+            PUSH(reuse->pass->scratch, region->preloaded, (Preload){chosen, member});
     }
 }
 
@@ -297,7 +297,7 @@ static bool try_hoist(Finder *finder, Event *load) {
         if (!is_clear(finder, &region, region.blocks.items[i],
                       reuse->first[region.blocks.items[i]->id]))
             return false;
-    PUSH(reuse->pass->arena, region.preloaded, (Preload){loop, load});
+    PUSH(reuse->pass->scratch, region.preloaded, (Preload){loop, load});
     if (!commit(finder, &region, "hoisted the load out of its loop"))
         return false;
     hoist_load(reuse, load, loop);
@@ -309,7 +309,7 @@ static EventList members_in(const Reuse *reuse, EventList accesses, const Loop *
     for (uint32_t i = 0; i < accesses.count; i++)
         if (loop ? loop_contains(loop, home_of(reuse, accesses.items[i]))
                  : outermost_invariant(reuse, accesses.items[i]) != NULL)
-            PUSH(reuse->pass->arena, inside, accesses.items[i]);
+            PUSH(reuse->pass->scratch, inside, accesses.items[i]);
     return inside;
 }
 
@@ -357,10 +357,10 @@ void promote_locations(Reuse *reuse) {
     Pass *pass = reuse->pass;
     if (!pass->cfg->loop_count || pass->cfg->irreducible)
         return;
-    Finder finder = {reuse, cfg_postdominators(pass->arena, pass->cfg),
-                     NEW_ARRAY(pass->arena, uint32_t, pass->cfg->count),
-                     NEW_ARRAY(pass->arena, const Claim *, pass->cfg->count),
-                     NEW_ARRAY(pass->arena, uint32_t, reuse->events.count)};
+    Finder finder = {reuse, cfg_postdominators(pass->scratch, pass->cfg),
+                     NEW_ARRAY(pass->scratch, uint32_t, pass->cfg->count),
+                     NEW_ARRAY(pass->scratch, const Claim *, pass->cfg->count),
+                     NEW_ARRAY(pass->scratch, uint32_t, reuse->events.count)};
     for (uint32_t first = 0, end = 0; first < reuse->sorted.count; first = end) {
         while (end < reuse->sorted.count &&
                same_location(reuse->sorted.items[first], reuse->sorted.items[end]))

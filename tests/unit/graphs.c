@@ -136,7 +136,7 @@ Test(graphs, loops) {
             if (!body)
                 continue;
             headers++;
-            nested += header->loop->depth > 1;
+            nested += header->loop->parent != NULL;
             check_exits(cfg, header->loop, body);
         }
         cr_assert_eq(cfg->loop_count, headers);
