@@ -91,9 +91,11 @@ void *arena_grow(Arena *arena, const void *items, uint32_t *capacity, size_t siz
          : (void)0,                                                                                \
      (list).items[(list).count] = (__VA_ARGS__), (void)(list).count++)
 
-/* For an empty list whose length has a known bound: a list that grows leaves its old copies behind. */
+/* For an empty list whose length can be foreseen: a list that grows leaves its old copies behind.
+ */
 #define RESERVE(arena, list, most)                                                                 \
-    ((list).capacity = (most), (list).items = arena_take(arena, (list).capacity * sizeof *(list).items))
+    ((list).capacity = (most),                                                                     \
+     (list).items = arena_take(arena, (list).capacity * sizeof *(list).items))
 
 #define POP(list) ((list).items[--(list).count])
 

@@ -24,6 +24,7 @@ static void split_blocks(Arena *arena, Arena *scratch, Cfg *cfg) {
         cfg->stmt_count += stmt->kind != STMT_REMOVED;
         if (stmt->kind == STMT_INSTR) {
             takes_labels = false;
+            cfg->memory_count += stmt->mnemonic->effects.memory != MEMORY_NONE;
             block->terminator = is_terminator(stmt) ? stmt : NULL;
         } else if (stmt->kind == STMT_PRAGMA) {
             takes_labels = false; /* before a label, it belongs to the block before */

@@ -45,6 +45,7 @@ typedef struct Cfg {
     uint32_t loop_count;
     bool irreducible;
     uint32_t stmt_count;
+    uint32_t memory_count; /* the instructions that may touch memory */
 } Cfg;
 
 /* Also numbers the statements. */

@@ -109,8 +109,8 @@ static Block **immediate_dominators(Arena *arena, Graph graph) {
     const Cfg *cfg = graph.cfg;
     uint32_t nodes = cfg->count + FIRST_BLOCK;
     Arena scratch = {.heap = arena->heap};
-    Solver solver = {graph, NEW_ARRAY(&scratch, Vertex, nodes), NEW_ARRAY(&scratch, uint32_t, nodes),
-                     NEW_ARRAY(&scratch, uint32_t, nodes), 0};
+    Solver solver = {graph, NEW_ARRAY(&scratch, Vertex, nodes),
+                     NEW_ARRAY(&scratch, uint32_t, nodes), NEW_ARRAY(&scratch, uint32_t, nodes), 0};
     visit(&solver, ROOT, 0);
     for (uint32_t i = 0; i < cfg->reachable; i++)
         if (follows_root(graph, cfg->order[i]) && !solver.number[cfg->order[i]->id + FIRST_BLOCK])

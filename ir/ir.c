@@ -5,7 +5,11 @@ enum { FIRST_NAME_CAPACITY = 512 };
 Module *module_create(Heap *heap, const char *source, Span text) {
     Arena arena = {.heap = heap};
     Module *module = NEW(&arena, Module);
-    *module = (Module){.arena = arena, .bodies = {.heap = heap}, .source = source, .text = text, .address_bits = 32};
+    *module = (Module){.arena = arena,
+                       .bodies = {.heap = heap},
+                       .source = source,
+                       .text = text,
+                       .address_bits = 32};
     module->name_capacity = FIRST_NAME_CAPACITY;
     module->names = NEW_ARRAY(&module->arena, Name *, module->name_capacity);
     return module;

@@ -70,7 +70,7 @@ static void survey_statement(Builder *builder, const Stmt *stmt, const Block *bl
     uint32_t count = stmt->count + stmt->guarded;
     uint32_t writes = 0;
     for (uint32_t i = count; i-- > 0;) {
- const Operand *operand = &stmt->operands[i];
+        const Operand *operand = &stmt->operands[i];
         if (operand->flags & reads)
             note_read(builder, operand->reg, block);
         if (operand->flags & IS_WRITTEN) {
@@ -202,11 +202,13 @@ static void name_write(Builder *builder, Stmt *stmt, Operand *operand) {
     Register *reg = operand->reg;
     ValueId read = operand->value;
     ValueId old = stmt->guarded ? current_value(builder, reg) : 0;
-    operand->value = add_value(builder, (Value){reg, stmt, .kind = VALUE_RESULT, .block = stmt->block});
+    operand->value =
+        add_value(builder, (Value){reg, stmt, .kind = VALUE_RESULT, .block = stmt->block});
     if (operand->flags & IS_READ)
         set_inputs(builder, operand->value, (ValueId[]){read}, 1);
     if (stmt->guarded) {
-        ValueId merge = add_merge(builder, (Value){reg, stmt, .kind = VALUE_GUARDED, .block = stmt->block});
+        ValueId merge =
+            add_merge(builder, (Value){reg, stmt, .kind = VALUE_GUARDED, .block = stmt->block});
         set_inputs(builder, merge, (ValueId[]){old, operand->value}, 2);
     }
     set_current(builder, reg, value_after(stmt, operand));

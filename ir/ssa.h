@@ -49,10 +49,10 @@ Ssa *ssa_build(Arena *arena, const Cfg *cfg);
 /* verify.c: NULL, or what is wrong with the statements or their SSA, and where. */
 const char *ssa_verify(Arena *arena, const Ssa *ssa, const Stmt **where);
 
-#define EACH_USE(use, ssa, id) \
+#define EACH_USE(use, ssa, id)                                                                     \
     for (const Use *(use) = use_after(ssa, id, NULL); (use); (use) = use_after(ssa, id, use))
 
-#define EACH_PHI(phi, ssa, block_id) \
+#define EACH_PHI(phi, ssa, block_id)                                                               \
     for (ValueId phi = (ssa)->first_phi[block_id]; (phi); (phi) = phi_after(ssa, phi))
 
 static inline const Use *use_after(const Ssa *ssa, ValueId id, const Use *use) {

@@ -183,28 +183,29 @@ static bool is_candidate(const Stmt *stmt) {
 
 static void run(Pass *pass) {
     LIST(Access) accesses = {0};
-    LIST(NodeId) shapes = {0};
+    RESERVE(pass->scratch, accesses, pass->cfg->memory_count);
     for (uint32_t i = 0; i < pass->cfg->reachable; i++)
         EACH_IN_BLOCK (stmt, pass->cfg->preorder[i])
             if (is_candidate(stmt))
                 PUSH(pass->scratch, accesses, (Access){stmt});
     if (accesses.count < 2)
         return;
+    NodeId *shapes = NEW_ARRAY(pass->scratch, NodeId, accesses.count);
     for (uint32_t i = 0; i < accesses.count; i++) {
         accesses.items[i].address = address_number(pass, accesses.items[i].stmt);
-        PUSH(pass->scratch, shapes, shape_of(pass, accesses.items[i].address.sum));
+        shapes[i] = shape_of(pass, accesses.items[i].address.sum);
     }
     const Access **bases = NEW_ARRAY(pass->scratch, const Access *, node_count(pass));
     LIST(Fold) folds = {0};
     for (uint32_t i = 0; i < accesses.count; i++) {
         Access *access = &accesses.items[i];
         Fold fold;
-        access->next = bases[shapes.items[i]];
+        access->next = bases[shapes[i]];
         Verdict verdict = choose_base(pass, access, &fold);
         if (verdict == FOLDS)
             PUSH(pass->scratch, folds, fold);
-        else if (verdict == STANDS_ALONE && shapes.items[i] && !access->stmt->guarded)
-            bases[shapes.items[i]] = access;
+        else if (verdict == STANDS_ALONE && shapes[i] && !access->stmt->guarded)
+            bases[shapes[i]] = access;
     }
     for (uint32_t i = 0; i < folds.count; i++) {
         Fold fold = folds.items[i];

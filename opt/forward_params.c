@@ -40,9 +40,9 @@ static void forward(Pass *pass, const Frames *frames, uint32_t index) {
             return;
         }
     }
-    if (!first ||
-        !begin_rewrite(pass, first,
-                       arena_format(pass->scratch, "%s is read by name", object->symbol->name->text)))
+    if (!first || !begin_rewrite(pass, first,
+                                 arena_format(pass->scratch, "%s is read by name",
+                                              object->symbol->name->text)))
         return;
     for (uint32_t i = 0; i < frames->accesses.count; i++)
         if (frames->accesses.items[i].at.objects & bit)

@@ -159,7 +159,8 @@ static void run(Pass *pass) {
             PUSH(pass->scratch, findings, (struct Finding){stmt, space});
     }
     Converted recent[RECENT_BASES] = {0};
-    Register **twins = findings.count ? NEW_ARRAY(pass->scratch, Register *, pass->ssa->count) : NULL;
+    Register **twins =
+        findings.count ? NEW_ARRAY(pass->scratch, Register *, pass->ssa->count) : NULL;
     for (uint32_t i = 0; i < findings.count; i++) {
         Stmt *access = findings.items[i].access;
         Space space = findings.items[i].space;

@@ -18,6 +18,7 @@ core_sources += files(
   'copies/loads.c',
   'copies/offsets.c',
   'copies/plans.c',
+  'copies/states.c',
   'copies/stored_bytes.c',
   'copies/views.c',
   'dce.c',

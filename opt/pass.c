@@ -15,7 +15,7 @@ bool pass_open(Pass *pass, Optimizer *optimizer, Function *function, Arena *aren
                    .module = optimizer->module,
                    .function = function,
                    .arena = arena,
-.scratch = arena,
+                   .scratch = arena,
                    .assumptions = promises_assumptions(&optimizer->settings->promises, function)};
     if (!function->first || function->unknown)
         return false;

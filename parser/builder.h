@@ -67,8 +67,8 @@ typedef struct Parser {
     Token token; /* the latest */
     uint32_t previous_end;
 
-    Function *function; /* whose body is open */
-    Arena *arena;       /* the function's, or else the module's */
+    Function *function;   /* whose body is open */
+    Arena *arena;         /* the function's, or else the module's */
     Arena earlier_bodies; /* Module.bodies as it was before this function */
     Header header;
     SymbolList *parameters; /* where declarations go while a parameter list is open */
@@ -79,7 +79,7 @@ typedef struct Parser {
     LIST(LabelUse) label_uses;
     Members members;
     const Name *short_prefixes[SHORT_PREFIXES]; /* such as `%rd`; a cache of the module's names */
-    uint64_t table_entries; /* made from ranges so far */
+    uint64_t table_entries;                     /* made from ranges so far */
 
     /* The statement being read. */
     const Mnemonic *mnemonic;

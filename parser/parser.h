@@ -6,7 +6,8 @@
 
 typedef struct ParseOptions {
     bool keep_initializers; /* fill Symbol.init; tables can be most of a module */
-    /* Called after each function's `}`. If it returns true, the body and the parameters are released. */
+    /* Called after each function's `}`. If it returns true, the body and the parameters are
+     * released. */
     bool (*on_function)(Module *module, Function *function, void *context);
     void *context;
 } ParseOptions;

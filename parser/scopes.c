@@ -127,7 +127,8 @@ bool resolve_name(Parser *parser, const char *text, size_t length, Operand *oper
 
 bool add_numbered_register(Parser *parser, const char *prefix, size_t length, uint32_t index) {
     char last = prefix[length - 1];
-    const Name **cached = &parser->short_prefixes[(unsigned)(3 * prefix[1] + last) % SHORT_PREFIXES];
+    const Name **cached =
+        &parser->short_prefixes[(unsigned)(3 * prefix[1] + last) % SHORT_PREFIXES];
     const Name *name = *cached;
     if (!name || name->length != length || name->text[1] != prefix[1] ||
         name->text[length - 1] != last)

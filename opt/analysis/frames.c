@@ -3,11 +3,7 @@
 
 #include <string.h>
 
-enum {
-
-    FARTHEST_CALL = 4096,
-    ARGUMENT_REACH = 1 << 24
-};
+enum { FARTHEST_CALL = 4096, ARGUMENT_REACH = 1 << 24 };
 
 /* In bytes: all that a GPU gives one thread, and what one instruction can fill. */
 enum { LOCAL_MEMORY = 512 * 1024, WIDEST_STORE = 16 };
@@ -299,6 +295,7 @@ static void collect_from_value(Collector *collector, ValueId id) {
 
 static void collect_accesses(Pass *pass, Frames *frames) {
     Collector collector = {pass, frames};
+    RESERVE(pass->arena, frames->accesses, pass->cfg->memory_count);
     if (!trace_frame_pointers(pass, frames)) {
         escape_everything(&collector, pass->function->first);
         return;

@@ -1,14 +1,6 @@
-/* What each frame byte holds at each read: a forward dataflow over the blocks.
- *
- * An undefined byte may be anything, so it agrees with whatever it is merged with. That is what
- * makes a copy behind a branch, or a loop's first iteration, count as a copy. */
+/* What each frame byte holds at each read: a forward dataflow over the blocks. */
 #include "opt/analysis/progressions.h"
 #include "opt/copies/copies.h"
-
-#include <string.h>
-
-/* A state stays in memory, so it weighs more in the budget than a visit to its bytes. */
-enum { STATE_COST = 8 };
 
 typedef struct Store {
     const FrameAccess *access;
@@ -18,30 +10,14 @@ typedef struct Store {
 
 typedef struct Solver {
     Copies *copies;
-    size_t size;       /* of a state, in bytes of frame */
-    Store *stores;     /* by access */
-    uint32_t *first;   /* by block: its accesses are those in [first[id], first[id + 1]) */
-    Store **of_loop;   /* by loop: a list of the stores directly in it */
-    ContentId *entry;  /* the state at the function's start */
-    bool *escaped;     /* such a byte keeps its entry content whatever is stored */
-    ContentId **after; /* by block; NULL until it is reached */
-    ContentId **after_loop;
+    Store *stores;   /* by access */
+    uint32_t *first; /* by block: its accesses are those in [first[id], first[id + 1]) */
+    Store **of_loop; /* by loop: a list of the stores directly in it */
+    State *entry;    /* the state at the function's start */
+    bool *escaped;   /* such a byte keeps its entry content whatever is stored */
+    State **after;   /* by block; NULL until it is reached */
+    State **after_loop;
 } Solver;
-
-static ContentId merged(const Copies *copies, ContentId a, ContentId b) {
-    if (a == b || a == CONTENT_UNDEFINED || b == CONTENT_UNDEFINED)
-        return a == CONTENT_UNDEFINED ? b : a;
-    if (content_of(copies, a)->source || content_of(copies, b)->source)
-        return !content_of(copies, a)->source   ? a
-               : !content_of(copies, b)->source ? b
-                                                : CONTENT_MIXED;
-    return a > b ? a : b;
-}
-
-static ContentId *copy_state(Solver *solver, const ContentId *state) {
-    solver->copies->work_left -= STATE_COST * (int64_t)solver->size;
-    return arena_copy(solver->copies->pass->scratch, state, solver->size * sizeof *state);
-}
 
 /* A store cannot have copied from outside its source, since the load would have been undefined. */
 static bool is_possible(const Copies *copies, ContentId id, int64_t position) {
@@ -50,7 +26,7 @@ static bool is_possible(const Copies *copies, ContentId id, int64_t position) {
            (uint64_t)(position + content->delta) < content->source->size;
 }
 
-static void apply_store(Solver *solver, const Store *store, ContentId *state, bool may_replace) {
+static void apply_store(Solver *solver, const Store *store, State *state, bool may_replace) {
     const FrameAccess *access = store->access;
     bool replaces = may_replace && is_exact(&access->at) && !access->stmt->guarded;
     if ((solver->copies->work_left -= (int64_t)reach_of(access)) < 0)
@@ -58,15 +34,17 @@ static void apply_store(Solver *solver, const Store *store, ContentId *state, bo
     EACH_START (start, solver->copies->frames, access)
         for (int64_t position = start; position < start + access->size; position++) {
             ContentId stored = store->bytes[position - start];
-            if (!solver->escaped[position] &&
-                (replaces || is_possible(solver->copies, stored, position)))
-                state[position] =
-                    replaces ? stored : merged(solver->copies, state[position], stored);
+            if (solver->escaped[position])
+                continue;
+            if (replaces)
+                state_set(solver->copies, state, position, stored);
+            else if (is_possible(solver->copies, stored, position))
+                state_add(solver->copies, state, position, stored);
         }
 }
 
 /* Clears the bytes that the store is sure to write in the course of its loop. */
-static void clear_covered(Solver *solver, const FrameAccess *access, ContentId *state) {
+static void clear_covered(Solver *solver, const FrameAccess *access, State *state) {
     Pass *pass = solver->copies->pass;
     const Frames *frames = solver->copies->frames;
     const Block *block = block_of(pass->cfg, access->stmt);
@@ -82,13 +60,13 @@ static void clear_covered(Solver *solver, const FrameAccess *access, ContentId *
         int64_t start = object->begin + address.start + i * address.step;
         for (int64_t position = start; position < start + access->size; position++)
             if (position >= object->begin && position < object->end && !solver->escaped[position])
-                state[position] = CONTENT_UNDEFINED;
+                state_set(solver->copies, state, position, CONTENT_UNDEFINED);
     }
 }
 
 /* After a counted loop, the bytes that it must have written hold only what it stores. */
-static ContentId *leave_loop(Solver *solver, const Loop *loop, const ContentId *inside) {
-    ContentId *state = copy_state(solver, inside);
+static State *leave_loop(Solver *solver, const Loop *loop, const State *inside) {
+    State *state = state_copy(solver->copies, inside);
     for (const Store *store = solver->of_loop[loop->id]; store; store = store->next_in_loop)
         clear_covered(solver, store->access, state);
     for (const Store *store = solver->of_loop[loop->id]; store; store = store->next_in_loop)
@@ -96,7 +74,7 @@ static ContentId *leave_loop(Solver *solver, const Loop *loop, const ContentId *
     return state;
 }
 
-static ContentId *state_on_edge(const Solver *solver, const Block *from, const Block *to) {
+static State *state_on_edge(const Solver *solver, const Block *from, const Block *to) {
     const Loop *loop = from->loop;
     bool leaves =
         loop && solver->after_loop[loop->id] && loop->exiting == from && !loop_contains(loop, to);
@@ -104,48 +82,46 @@ static ContentId *state_on_edge(const Solver *solver, const Block *from, const B
 }
 
 /* May be shared with other blocks. */
-static ContentId *state_before(Solver *solver, const Block *block) {
-    ContentId *state = block->pred_count ? NULL : solver->entry;
+static State *state_before(Solver *solver, const Block *block) {
+    State *state = block->pred_count ? NULL : solver->entry;
     bool is_own = false;
     for (uint32_t i = 0; i < block->pred_count && solver->copies->work_left > 0; i++) {
-        ContentId *incoming = state_on_edge(solver, block->preds[i], block);
+        State *incoming = state_on_edge(solver, block->preds[i], block);
         if (!state || !incoming || incoming == state) {
             state = state ? state : incoming;
             continue;
         }
-        state = is_own ? state : copy_state(solver, state);
+        state = is_own ? state : state_copy(solver->copies, state);
         is_own = true;
-        solver->copies->work_left -= (int64_t)solver->size;
-        for (size_t position = 0; position < solver->size; position++)
-            state[position] = merged(solver->copies, state[position], incoming[position]);
+        state_merge(solver->copies, state, incoming);
     }
     return state ? state : solver->entry;
 }
 
 /* Where a loop computes a view's address anew, what was copied from the old one is no longer it. */
-static ContentId *forget_views(Solver *solver, const Block *block, ContentId *state) {
-    const Copies *copies = solver->copies;
+static State *forget_views(Copies *copies, const Block *block, State *state) {
     for (uint32_t i = 0; block->loop && i < copies->views.count; i++) {
         const View *view = copies->views.items[i];
         if (value_of(copies->pass, view->base)->block != block->id)
             continue;
-        state = copy_state(solver, state);
-        for (size_t position = 0; position < solver->size; position++)
-            if (content_of(copies, state[position])->source == &view->symbol)
-                state[position] = CONTENT_MIXED;
+        state = state_copy(copies, state);
+        copies->work_left -= copies->frames->size;
+        for (int64_t position = 0; position < copies->frames->size; position++)
+            if (content_of(copies, state_at(state, position))->source == &view->symbol)
+                state_set(copies, state, position, CONTENT_MIXED);
     }
     return state;
 }
 
-static ContentId *run_block(Solver *solver, const Block *block, bool planning) {
+static State *run_block(Solver *solver, const Block *block, bool planning) {
     Copies *copies = solver->copies;
-    ContentId *state = forget_views(solver, block, state_before(solver, block));
+    State *state = forget_views(copies, block, state_before(solver, block));
     bool is_own = false;
     for (uint32_t i = solver->first[block->id];
          i < solver->first[block->id + 1] && copies->work_left > 0; i++) {
         const FrameAccess *access = &copies->frames->accesses.items[i];
         if (access->kind == FRAME_STORE) {
-            state = is_own ? state : copy_state(solver, state);
+            state = is_own ? state : state_copy(solver->copies, state);
             is_own = true;
             apply_store(solver, &solver->stores[i], state, true);
         } else if (planning && access->kind != FRAME_ESCAPE) {
@@ -161,10 +137,10 @@ static bool sweep(Solver *solver) {
     bool again = false;
     for (uint32_t i = 0; i < pass->cfg->reachable && solver->copies->work_left > 0; i++) {
         const Block *block = pass->cfg->order[i];
-        ContentId *old = solver->after[block->id];
-        ContentId *state = run_block(solver, block, false);
-        solver->copies->work_left -= old && old != state ? (int64_t)solver->size / 8 : 1;
-        if (old && (old == state || memcmp(old, state, solver->size * sizeof *old) == 0))
+        State *old = solver->after[block->id];
+        State *state = run_block(solver, block, false);
+        solver->copies->work_left--;
+        if (old && states_equal(solver->copies, old, state))
             continue;
         solver->after[block->id] = state;
         for (uint32_t s = 0; s < block->succ_count; s++)
@@ -187,7 +163,7 @@ static void set_entry_state(Solver *solver) {
         ContentId content = object->written ? other_content(copies, object->written)
                                             : copy_content(copies, object->symbol, -object->begin);
         for (int64_t position = object->begin; position < object->end; position++)
-            solver->entry[position] = content;
+            state_set(copies, solver->entry, position, content);
     }
     for (uint32_t i = 0; i < frames->accesses.count; i++) {
         const FrameAccess *access = &frames->accesses.items[i];
@@ -195,7 +171,8 @@ static void set_entry_state(Solver *solver) {
             continue;
         ContentId content = other_content(copies, access->stmt);
         EACH_START (position, frames, access) {
-            solver->entry[position] = solver->escaped[position] ? solver->entry[position] : content;
+            if (!solver->escaped[position])
+                state_set(copies, solver->entry, position, content);
             solver->escaped[position] = true;
         }
     }
@@ -232,16 +209,14 @@ static void index_accesses(Solver *solver) {
 bool plan_all_reads(Copies *copies) {
     Arena *arena = copies->pass->scratch;
     const Cfg *cfg = copies->pass->cfg;
-    size_t size = (size_t)copies->frames->size;
     Solver solver = {copies,
-                     size,
                      .stores = NEW_ARRAY(arena, Store, copies->frames->accesses.count),
                      .first = NEW_ARRAY(arena, uint32_t, cfg->count + 1),
                      .of_loop = NEW_ARRAY(arena, Store *, cfg->loop_count),
-                     .entry = NEW_ARRAY(arena, ContentId, size),
-                     .escaped = NEW_ARRAY(arena, bool, size),
-                     .after = NEW_ARRAY(arena, ContentId *, cfg->count),
-                     .after_loop = NEW_ARRAY(arena, ContentId *, cfg->loop_count)};
+                     .entry = state_undefined(copies),
+                     .escaped = NEW_ARRAY(arena, bool, (size_t)copies->frames->size),
+                     .after = NEW_ARRAY(arena, State *, cfg->count),
+                     .after_loop = NEW_ARRAY(arena, State *, cfg->loop_count)};
     set_entry_state(&solver);
     index_accesses(&solver);
     if (!copies->copies.count)

@@ -18,6 +18,18 @@ typedef struct Content {
 typedef uint16_t ContentId;
 enum { CONTENT_UNDEFINED, CONTENT_MIXED };
 
+enum { STATE_PAGE = 64 };
+
+typedef struct StatePage {
+    const struct State *owner; /* the one state that may change it in place */
+    ContentId bytes[STATE_PAGE];
+} StatePage;
+
+/* An array of these covers the frames. */
+typedef struct State {
+    StatePage *page;
+} State;
+
 /* A run of start positions, from `from` up to the next piece's, that read one source. */
 typedef struct Piece {
     int64_t from;
@@ -83,11 +95,24 @@ bool is_view_valid_at(const Pass *pass, const View *view, const Stmt *at, int64_
                       int64_t end);
 Operand view_address(Cursor *at, View *view);
 
+/* states.c. A state must not change once it has been copied. */
+State *state_undefined(Copies *copies);
+State *state_copy(Copies *copies, const State *state);
+void state_set(Copies *copies, State *state, int64_t position, ContentId content);
+/* These two keep what the bytes held as another possibility. */
+void state_add(Copies *copies, State *state, int64_t position, ContentId content);
+void state_merge(Copies *copies, State *state, const State *other);
+bool states_equal(Copies *copies, const State *a, const State *b);
+
+static inline ContentId state_at(const State *state, int64_t position) {
+    return state[position / STATE_PAGE].page->bytes[position % STATE_PAGE];
+}
+
 /* contents.c: makes a plan for each load and argument. False if the budget runs out. */
 bool plan_all_reads(Copies *copies);
 
 /* plans.c */
-Plan plan_read(Copies *copies, const FrameAccess *access, const ContentId *held);
+Plan plan_read(Copies *copies, const FrameAccess *access, const State *held);
 
 /* What a store or an escape did to the bytes; NULL stands for CONTENT_MIXED. */
 const char *why_no_copy(const Copies *copies, const Stmt *cause);

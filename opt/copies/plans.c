@@ -6,7 +6,7 @@ typedef enum Outcome { FITS, TOO_WIDE, BLOCKED } Outcome;
 
 typedef struct Planner {
     Copies *copies;
-    const ContentId *held;
+    const State *held;
     Plan plan;
     bool reads_view;
 } Planner;
@@ -49,7 +49,7 @@ const char *why_no_copy(const Copies *copies, const Stmt *cause) {
 static Outcome cell_content(Planner *planner, int64_t position, ContentId *found) {
     *found = CONTENT_UNDEFINED;
     for (uint32_t byte = 0; byte < planner->plan.unit; byte++) {
-        ContentId id = planner->held[position + byte];
+        ContentId id = state_at(planner->held, position + byte);
         if (id == CONTENT_UNDEFINED || id == *found)
             continue;
         const Content *content = content_of(planner->copies, id);
@@ -127,7 +127,7 @@ static uint32_t count_starts(const Frames *frames, const FrameAccess *access) {
     return count;
 }
 
-Plan plan_read(Copies *copies, const FrameAccess *access, const ContentId *held) {
+Plan plan_read(Copies *copies, const FrameAccess *access, const State *held) {
     Planner planner = {copies, held, {access, .unit = access->size}};
     Plan *plan = &planner.plan;
     if (access->kind == FRAME_LOAD) {

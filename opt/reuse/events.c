@@ -42,6 +42,7 @@ const Value *address_leaf(const Reuse *reuse, const Event *access) {
 static bool sort_accesses(Reuse *reuse) {
     Pass *pass = reuse->pass;
     bool promising = false;
+    RESERVE(pass->scratch, reuse->sorted, reuse->events.count);
     for (uint32_t i = 0; i < reuse->events.count; i++) {
         Event *event = &reuse->events.items[i];
         if (!event->is_plain)
@@ -73,6 +74,7 @@ bool collect_events(Reuse *reuse) {
     Pass *pass = reuse->pass;
     const Cfg *cfg = pass->cfg;
     uint32_t plain = 0;
+    RESERVE(pass->scratch, reuse->events, cfg->memory_count);
     reuse->first = NEW_ARRAY(pass->scratch, uint32_t, cfg->count + 1);
     for (uint32_t id = 0; id < cfg->count; id++) {
         EACH_IN_BLOCK (stmt, &cfg->blocks[id]) {

@@ -9,11 +9,11 @@
 typedef struct Event {
     Stmt *stmt;
     Footprint reads, writes;
+    Number address;
     bool is_barrier; /* no access moves across it */
     bool is_plain;   /* a global load or store that may be moved or removed; it has an `address` */
     bool is_store;
     bool has_twin; /* another plain access touches some of the same bytes */
-    Number address;
 } Event;
 
 typedef LIST(Event *) EventList;
