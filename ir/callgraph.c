@@ -10,6 +10,14 @@ static void add_calls(Arena *arena, CallGraph *graph, Function *caller) {
     }
 }
 
+/* A callee that is still on the stack closes a cycle, and has not been marked. */
+static bool all_end(const CallGraph *graph, FunctionList callees) {
+    for (uint32_t i = 0; i < callees.count; i++)
+        if (!graph->nodes[callees.items[i]->id].never_recurses)
+            return false;
+    return true;
+}
+
 static void order_bottom_up(Arena *arena, CallGraph *graph, const Module *module) {
     uint32_t *tried = NEW_ARRAY(arena, uint32_t, graph->count);
     bool *seen = NEW_ARRAY(arena, bool, graph->count);
@@ -23,6 +31,7 @@ static void order_bottom_up(Arena *arena, CallGraph *graph, const Module *module
             FunctionList callees = graph->nodes[function->id].callees;
             if (tried[function->id] == callees.count) {
                 stack.count--;
+                graph->nodes[function->id].never_recurses = all_end(graph, callees);
                 if (function->first)
                     PUSH(arena, graph->bottom_up, function);
                 continue;

@@ -12,6 +12,7 @@ typedef struct CallSite {
 typedef struct CallNode {
     LIST(CallSite) sites; /* the direct calls to it */
     FunctionList callees;
+    bool never_recurses; /* no chain of calls from it leads into a cycle */
 } CallNode;
 
 typedef struct CallGraph {

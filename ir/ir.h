@@ -268,6 +268,7 @@ typedef struct Module {
     unsigned sm;            /* sm_90a is 90 */
     unsigned address_bits;
     bool is_debug;
+    bool has_const_pointers; /* a parameter is `.ptr.const` */
     uint32_t bad_annotation; /* the offset of a `// ptxopt:` comment that was ignored, or 0 */
     Stmt *first, *last;      /* what stands outside the functions' bodies */
     FunctionList functions;

@@ -264,8 +264,7 @@ static void apply_ordering(Mnemonic *mnemonic) {
     /* A volatile access to shared or local memory can involve no other grid. */
     bool within_grid = mnemonic->space != SPACE_GENERIC && mnemonic->space != SPACE_GLOBAL &&
                        !(mnemonic->modifiers & (MOD_ACQUIRE | MOD_RELEASE));
-    bool observes = mnemonic->opcode == OP_LD || (mnemonic->modifiers & MOD_ACQUIRE);
-    mnemonic->effects.order = observes && !within_grid ? ORDER_WAITS : ORDER_BARRIER;
+    mnemonic->effects.order = within_grid ? ORDER_BARRIER : ORDER_WAITS;
 }
 
 static bool transfers_control(Opcode opcode) {

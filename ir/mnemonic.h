@@ -136,7 +136,7 @@ typedef enum Memory {
 } Memory;
 
 typedef enum Order {
-    ORDER_WAITS,   /* may see the writes of another grid or of the host */
+    ORDER_WAITS,   /* may see the writes of another grid or of the host, or let them begin */
     ORDER_BARRIER, /* orders memory among this grid's threads, or publishes their writes */
     ORDER_NONE,
 } Order;

@@ -130,24 +130,43 @@ static void remove_dead_loops(const Marker *marker) {
     }
 }
 
+/* The frame object that the operand names, as a bit, or 0. */
+static uint64_t object_named(const Frames *frames, const Operand *operand) {
+    return operand->kind == OPERAND_SYMBOL ? frame_pointer_at(frames, operand).objects : 0;
+}
+
 /* Addresses that are only compared with each other can be those of anything. */
 static void detach_compared_frames(const Marker *marker) {
     enum { ANY_ADDRESS = 1 << 20 };
     Pass *pass = marker->pass;
     const Frames *frames = frames_of(pass);
-    for (uint32_t i = 0; i < frames->pointer_values.count; i++) {
-        ValueId id = frames->pointer_values.items[i];
-        Stmt *def = definition_of(pass, id);
-        uint64_t objects = frames->pointers[i + 1].objects;
-        if (!def || !objects || !marker->kept[def->index] ||
-            def->operands[1].kind != OPERAND_SYMBOL || !is_opcode(def, OP_MOV))
-            continue;
-        const FrameObject *object = &frames->objects.items[__builtin_ctzll(objects)];
+    uint64_t objects = 0;
+    for (uint32_t i = 0; i < frames->objects.count; i++) {
+        const FrameObject *object = &frames->objects.items[i];
         if (object->is_compared && !object->has_accesses && !object->is_compared_outside &&
-            object->symbol->align <= ANY_ADDRESS &&
-            begin_rewrite(pass, def, "a frame whose addresses are only compared needs no memory"))
-            set_operand(pass, def, &def->operands[1],
-                        integer_operand(ANY_ADDRESS + def->operands[1].number));
+            object->symbol->align <= ANY_ADDRESS)
+            objects |= (uint64_t)1 << i;
+    }
+    if (!objects)
+        return;
+    /* All of an object's names or none, and only a `mov` takes a number in a name's place. */
+    StmtList moves = {0};
+    EACH_INSTR (stmt, pass->function)
+        for (uint32_t i = 0; marker->kept[stmt->index] && i < stmt->count; i++) {
+            const Operand *operand = &stmt->operands[i];
+            if (operand == copy_source(stmt) && object_named(frames, operand))
+                PUSH(pass->scratch, moves, stmt);
+            else if (operand != address_of(stmt))
+                objects &= ~object_named(frames, operand);
+        }
+    bool begun = false;
+    for (uint32_t i = 0; i < moves.count; i++) {
+        Stmt *move = moves.items[i];
+        if ((objects & object_named(frames, &move->operands[1])) &&
+            join_rewrite(pass, &begun, move,
+                         "a frame whose addresses are only compared needs no memory"))
+            set_operand(pass, move, &move->operands[1],
+                        integer_operand(ANY_ADDRESS + move->operands[1].number));
     }
 }
 
@@ -188,9 +207,7 @@ static void run(Pass *pass) {
     bool begun = false;
     for (Stmt *stmt = pass->function->last; stmt; stmt = stmt->prev)
         if (stmt->kind == STMT_INSTR && !marker.kept[stmt->index] &&
-            (begun ? continue_rewrite(pass)
-                   : (begun = begin_rewrite(pass, stmt,
-                                            "removed instructions whose results nothing needs"))))
+            join_rewrite(pass, &begun, stmt, "removed instructions whose results nothing needs"))
             remove_statement(pass, stmt);
     remove_unused_frames(pass);
 }

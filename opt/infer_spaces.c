@@ -2,6 +2,7 @@
  *
  * The address is converted at the access, so the arithmetic that made it stays as it was. A shared
  * address is computed anew in 32 bits where that is simple, since ptxas would keep the 64. */
+#include "opt/analysis/frames.h"
 #include "opt/analysis/origins.h"
 #include "opt/edit.h"
 
@@ -54,6 +55,8 @@ static void convert_address(Pass *pass, Stmt *access, Space space, Converted *la
         Cursor cursor = cursor_before(pass, access);
         Operand base = base_of(*address);
         int64_t included = space == SPACE_GLOBAL ? 0 : offset;
+        if (included && is_stack_pointer(base.reg))
+            base = COMPUTE(&cursor, 64, mnemonic_of(pass, "mov.b64"), base);
         if (included)
             base =
                 COMPUTE(&cursor, 64, mnemonic_of(pass, "add.s64"), base, integer_operand(included));
@@ -88,8 +91,9 @@ static bool enters_shared_window(const Stmt *def) {
 }
 
 static Operand narrowed(Cursor *cursor, Operand wide) {
-    if (wide.kind == OPERAND_INTEGER)
-        return integer_operand(sign_extend((uint64_t)wide.number, 32));
+    int64_t constant;
+    if (constant_of(cursor->pass, &wide, 32, &constant))
+        return integer_operand(constant);
     return COMPUTE(
         cursor, 32,
         mnemonic_of(cursor->pass, wide.kind == OPERAND_SYMBOL ? "mov.u32" : "cvt.u32.u64"),
@@ -111,7 +115,10 @@ static Register *shared_twin(Pass *pass, ValueId id, Register **twins) {
     }
     if (!twins[id]) {
         Cursor cursor = cursor_before(pass, definition_of(pass, id));
-        twins[id] = narrowed(&cursor, definition_of(pass, id)->operands[1]).reg;
+        Operand first = narrowed(&cursor, definition_of(pass, id)->operands[1]);
+        if (first.kind == OPERAND_INTEGER)
+            first = COMPUTE(&cursor, 32, mnemonic_of(pass, "mov.b32"), first);
+        twins[id] = first.reg;
     }
     while (length) {
         Stmt *def = chain[--length];

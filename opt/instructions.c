@@ -61,6 +61,21 @@ Operands data_of(const Stmt *stmt) {
     return operand_at(stmt, stmt->mnemonic->opcode == OP_ST);
 }
 
+uint32_t offset_in_load(const Stmt *load, ValueId result) {
+    uint32_t element = 0;
+    while (load->operands[element].value != result)
+        element++;
+    return element * element_size(load);
+}
+
+/* A vector takes literals that `mov` would refuse. */
+static bool is_literal_of(const Operand *operand, Type type) {
+    if (operand->kind == OPERAND_INTEGER)
+        return type.kind != CLASS_FLOAT;
+    return (operand->kind == OPERAND_F32 || operand->kind == OPERAND_F64) &&
+           (type.kind == CLASS_FLOAT || type.bits == (operand->kind == OPERAND_F32 ? 32 : 64));
+}
+
 bool is_plain_access(const Stmt *stmt) {
     const Mnemonic *mnemonic = stmt->mnemonic;
     if ((mnemonic->opcode != OP_LD && mnemonic->opcode != OP_ST) ||
@@ -81,7 +96,7 @@ bool is_plain_access(const Stmt *stmt) {
                 (bits > mnemonic->type.bits &&
                  (mnemonic->type.kind == CLASS_FLOAT || !type_is_integer(element->reg->type))))
                 return false;
-        } else if (element->kind < OPERAND_INTEGER || element->kind > OPERAND_SINK) {
+        } else if (element->kind != OPERAND_SINK && !is_literal_of(element, mnemonic->type)) {
             return false;
         }
     }

@@ -5,6 +5,7 @@ core_sources += files(
   'analysis/interval.c',
   'analysis/numbering.c',
   'analysis/origins.c',
+  'analysis/pointer_arithmetic.c',
   'analysis/pressure.c',
   'analysis/progressions.c',
   'analysis/provenance.c',

@@ -63,7 +63,9 @@ bool begin_rewrite(Pass *pass, const Stmt *at, const char *what) {
     return true;
 }
 
-bool continue_rewrite(Pass *pass) {
+bool join_rewrite(Pass *pass, bool *begun, const Stmt *at, const char *what) {
+    if (!*begun)
+        return *begun = begin_rewrite(pass, at, what);
     pass->applied++;
     return true;
 }

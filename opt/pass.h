@@ -25,7 +25,6 @@ typedef struct Analyses {
 /* What is known of a function outside its own turn in the pipeline. */
 typedef struct FunctionFacts {
     bool decided, left_alone;
-    bool is_open; /* its operands hold the value ids of analyses that are in use */
     uint64_t turn_ended, changed_at; /* by Optimizer.rewrites */
     bool wants_another_turn;         /* a caller's pass changed it, or made it */
     const char *demangled;
@@ -78,8 +77,8 @@ bool is_final(const Optimizer *optimizer, const Function *callee);
 /* Call before each rewrite; it is off if this returns false (--max-rewrites). */
 bool begin_rewrite(Pass *pass, const Stmt *at, const char *what);
 
-/* Counts a further step of a rewrite that cannot stop halfway. Always true. */
-bool continue_rewrite(Pass *pass);
+/* The same for each step of a rewrite that cannot stop halfway: once `begun`, it is always true. */
+bool join_rewrite(Pass *pass, bool *begun, const Stmt *at, const char *what);
 void remark_missed(Pass *pass, const Stmt *at, const char *why, const Stmt *cause);
 void add_remark(Optimizer *optimizer, Remark remark);
 Site site_of(const Function *function, const Stmt *stmt);
@@ -135,6 +134,9 @@ Operand *address_of(const Stmt *stmt);
 
 /* What a `ld` writes or a `st` reads: one leaf for each element. */
 Operands data_of(const Stmt *stmt);
+
+/* How far into the bytes of a plain load one of its results starts. */
+uint32_t offset_in_load(const Stmt *load, ValueId result);
 
 /* A `ld` or `st` with a simple address and data, not volatile or ordered. */
 bool is_plain_access(const Stmt *stmt);

@@ -150,12 +150,10 @@ static void take_turn(Optimizer *optimizer, Function *function) {
     Turn turn = {optimizer, function, .analyses = empty, .scratch = empty, .remarks = empty};
     uint64_t rewrites = optimizer->rewrites;
     facts->wants_another_turn = false;
-    facts->is_open = true;
     if (optimizes)
         run_rounds(&turn);
     summarize(&turn);
     keep_missed(&turn);
-    facts->is_open = false;
     facts->readers = NULL;
     facts->turn_ended = optimizer->rewrites;
     if (optimizer->rewrites > rewrites)

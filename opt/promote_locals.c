@@ -104,14 +104,14 @@ static void run(Pass *pass) {
     const Stmt *blocker = NULL;
     const Stmt *blocked = NULL;
     Register **registers = NULL;
+    bool begun = false;
     for (uint32_t i = 0; i < frames->accesses.count; i++) {
         const FrameAccess *access = &frames->accesses.items[i];
         if (!is_slot_access(frames, access)) {
             blocker = blocker ? blocker : access->stmt;
         } else if (blocked_bytes(access, cells)) {
             blocked = blocked ? blocked : access->stmt;
-        } else if (registers ? continue_rewrite(pass)
-                             : begin_rewrite(pass, access->stmt, "frame slots are registers now")) {
+        } else if (join_rewrite(pass, &begun, access->stmt, "frame slots are registers now")) {
             registers =
                 registers ? registers : NEW_ARRAY(pass->scratch, Register *, (size_t)frames->size);
             promote(pass, access, registers);

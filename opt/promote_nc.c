@@ -1,7 +1,8 @@
 /* promote-nc: `ld.global` becomes `ld.global.nc` where nothing can write the bytes during the grid.
  *
  * No fence, barrier or acquire orders an .nc load. So the kernel must neither write that memory nor
- * have any way to wait for someone else who does. A `.func` cannot know what its callers write. */
+ * have any way to wait for, or signal to, someone else who does. A `.func` cannot know what its
+ * callers write. */
 #include "opt/analysis/origins.h"
 #include "opt/edit.h"
 
@@ -57,14 +58,20 @@ static const Stmt *store_that_aliases_all(const Pass *pass) {
     return store;
 }
 
+static const char *why_not_alone(const Stmt *wait) {
+    if (is_opcode(wait, OP_CALL))
+        return "a call may write anything, or wait for another writer";
+    return is_opcode(wait, OP_ST) || is_opcode(wait, OP_RED)
+               ? "the kernel can let another writer begin"
+               : "the kernel can wait for another writer";
+}
+
 static const char *obstacle(Pass *pass, const Hazards *hazards, const Stmt *load,
                             const Stmt **cause) {
     const Origins *origins = origins_of(pass);
     *cause = hazards->wait;
     if (hazards->wait)
-        return is_opcode(hazards->wait, OP_CALL)
-                   ? "a call may write anything, or wait for another writer"
-                   : "the kernel can wait for another writer";
+        return why_not_alone(hazards->wait);
     if (!origins->settled)
         return "the origins of addresses did not settle within the budget";
     EACH_BIT (bit, footprint_of(pass, load).origins) {

@@ -238,12 +238,13 @@ static void resolve_labels(Parser *parser, Scope scope) {
 
 /* Marks the labels and symbols whose name, written elsewhere in the function, could mean something
  * else. */
-static void mark_ambiguous_names(const Function *function) {
+static void mark_ambiguous_names(Function *function) {
     for (uint32_t i = 0; i < function->labels.count; i++) {
         Label *label = function->labels.items[i];
         if (label->name->label)
             label->ambiguous = label->name->label->ambiguous = true;
         label->name->label = label;
+        function->hides_module_names |= label->name->symbol != NULL;
     }
     for (uint32_t i = 0; i < function->symbols.count; i++) {
         Symbol *symbol = function->symbols.items[i];

@@ -81,6 +81,27 @@ BUDGETS = {
         "more accesses than the budget allows",
     ),
     "frame size": (copy_into_frame(2**24), "past the budget"),
+    "pieces": (
+        kernel(
+            ".local .align 8 .b8 x[136]; .reg .b64 at; ld.param.u64 d, [a];"
+            + "".join(f"st.local.u64 [x+{8 * i}], d;" for i in range(17))
+            + "mov.u32 r, %tid.x; mov.u64 at, x; mad.wide.u32 at, r, 8, at;"
+            "ld.local.u32 r, [at]; st.global.u32 [d], r;"
+        ),
+        "come from too many places",
+    ),
+    "reuse": (
+        kernel(POINTERS + 2 * repeated("ld.global.u8 r, [d+{i}]; st.shared.u32 [r], r;", 2000)),
+        "the function has more accesses than the budget allows",
+    ),
+    "rounds": (
+        kernel(
+            ".reg .pred q<81>; mov.pred q0, 1;"
+            + repeated("mov.pred q{next}, 1; @q{i} bra L{i}; mov.pred q{next}, 0; L{i}:", 80)
+            + "@q80 trap;"
+        ),
+        "stopped after 64 rounds",
+    ),
     "phis": (
         kernel(
             ".reg .b32 q<1500>;"
@@ -131,3 +152,28 @@ def test_past_a_budget_a_remark_says_so(name, run_capped):
     done = run_capped(text, "--remarks", "--restrict")
     assert done.returncode == 0, done.stderr
     assert remark in done.stderr
+
+
+def reader_chain(depth):
+    """The kernel passes a copy of a constant down `depth` calls, to one that takes it to be local."""
+
+    def call(callee):
+        return f"{{ .param .b64 x; st.param.b64 [x], d; call f{callee}, (x); }}"
+
+    start = "(.param .b64 a) { .reg .b32 r; .reg .b64 d; ld.param.u64 d, [a];"
+    read = "cvta.to.local.u64 d, d; ld.local.u32 r, [d]; st.global.u32 [result], r;"
+    copy = ".local .u32 y; ld.const.u32 r, [table]; st.local.u32 [y], r; cvta.local.u64 d, y;"
+    functions = [f".func f{i}{start} {call(i - 1) if i else read} }}" for i in range(depth)]
+    # The first kernel leaves answers about the chain's lower half, for the second to build on.
+    kernels = [f".visible .entry k{n}{start} {copy} {call(n - 1)} }}" for n in (depth // 2, depth)]
+    variables = ".const .u32 table = 3; .global .u32 result;"
+    return "\n".join([HEADER, variables, *functions, *kernels]).encode()
+
+
+@pytest.mark.parametrize(("depth", "forwarded"), [(64, 2), (65, 1), (100, 1)])
+def test_a_copy_is_forwarded_through_64_calls(depth, forwarded, optimize, compare):
+    text = reader_chain(depth)
+    output = optimize(text, "--verify-each")
+    assert output.count(b"cvta.const") == forwarded
+    comparison = compare(text, output)
+    assert comparison.verdict == "agree", comparison.report

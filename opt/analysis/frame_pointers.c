@@ -166,15 +166,16 @@ bool derives_pointer(Pass *pass, const Frames *frames, const Stmt *stmt, const O
     }
 }
 
+bool is_stack_pointer(const Register *reg) {
+    const char *name = reg->symbol->name->text;
+    return !reg->symbol->is_range && (strcmp(name, "%SP") == 0 || strcmp(name, "%SPL") == 0);
+}
+
 /* The N of `add %SP, N` or `add %SPL, N`, as an offset, or -1. */
 static int64_t object_start(const Tracer *tracer, const Stmt *def) {
     const Operand *base = &def->operands[1];
     if (!is_integer_op(def, OP_ADD, 3, 0) || !is_plain_register(base) ||
-        def->operands[2].kind != OPERAND_INTEGER)
-        return -1;
-    const Symbol *name = base->reg->symbol;
-    if (name->is_range ||
-        (strcmp(name->name->text, "%SP") != 0 && strcmp(name->name->text, "%SPL") != 0))
+        !is_stack_pointer(base->reg) || def->operands[2].kind != OPERAND_INTEGER)
         return -1;
     Progression frame = progression_at(tracer->pass, base, def);
     if (!frame.known || !frame.base || frame.start || frame.loop || frame.base->role == ROLE_MODULE)
@@ -277,11 +278,16 @@ static bool loads_argument(const Pass *pass, const Frames *frames, ValueId id) {
         !is_plain_access(value->def) || element_size(value->def) != 8)
         return false;
     const Operand *address = address_of(value->def);
-    uint64_t offset = (uint64_t)address->number;
-    for (const Operand *element = value->def->operands; element->value != id; element++)
-        offset += 8;
+    uint64_t offset = (uint64_t)address->number + offset_in_load(value->def, id);
     return address->kind == OPERAND_SYMBOL && address->symbol == frames->objects.items[0].symbol &&
            offset == (uint64_t)frames->argument->offset;
+}
+
+static bool names_object(const Frames *frames, const Stmt *def) {
+    for (uint32_t i = 1; def && i < def->count; i++)
+        if (def->operands[i].kind == OPERAND_SYMBOL && is_pointer(frames, &def->operands[i]))
+            return has_pointer_shape(def);
+    return false;
 }
 
 /* A value gets a slot if it could be an address, going by its operands alone. */
@@ -290,11 +296,8 @@ static void find_candidates(Tracer *tracer) {
     Frames *frames = tracer->frames;
     LIST(ValueId) work = {0};
     for (ValueId id = 1; id < pass->ssa->count; id++) {
-        const Stmt *def = definition_of(pass, id);
-        bool names_object = def && def->count > 1 && def->operands[1].kind == OPERAND_SYMBOL &&
-                            is_pointer(frames, &def->operands[1]);
         if (frames->argument ? loads_argument(pass, frames, id)
-                             : names_object && has_pointer_shape(def))
+                             : names_object(frames, definition_of(pass, id)))
             PUSH(pass->arena, work, id);
     }
     while (work.count) {

@@ -139,9 +139,13 @@ static bool add_load_or_store(Collector *collector, Stmt *stmt, const Operand *o
                                         .size = access_size(stmt)});
     /* One that is wholly outside its object is a mistake that nothing should build on. */
     Frames *frames = collector->frames;
-    bool is_outside = frames->accesses.items[frames->accesses.count - 1].is_empty;
-    frames->accesses.count -= is_outside;
-    return !is_outside;
+    if (frames->accesses.items[frames->accesses.count - 1].is_empty) {
+        frames->accesses.count--;
+        pointer.floor = INT64_MIN;
+        pointer.ceiling = INT64_MAX;
+        add_escape(collector, stmt, operand, pointer);
+    }
+    return true;
 }
 
 static uint32_t slot_readers(Collector *collector, const Symbol *slot) {

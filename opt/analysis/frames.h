@@ -115,6 +115,10 @@ bool trace_frame_pointers(Pass *pass, Frames *frames);
 bool derives_pointer(Pass *pass, const Frames *frames, const Stmt *stmt, const Operand *operand);
 Interval pointer_hull(const FramePointer *pointer);
 
+/* `%SP` or `%SPL`. Under --assume=frame-objects, adding a constant to one marks an object's start,
+ * so no pass may write such an `add`. */
+bool is_stack_pointer(const Register *reg);
+
 /* readers.c: what a function does through a pointer argument. */
 typedef struct Reader {
     ArgumentKey key;
@@ -122,6 +126,7 @@ typedef struct Reader {
     bool assumes_local;    /* it, or a function that it passes the pointer to, converts it */
     bool is_fixed;         /* one that does may not be changed or cloned */
     int64_t first, last;   /* the bytes that it may read */
+    int height;            /* of the calls that it passes the pointer down */
     uint32_t align;        /* that it needs of the pointer */
     uint32_t relied_align; /* without which its `or` or mask would reach other bytes than those */
     Function *generic_clone;

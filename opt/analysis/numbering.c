@@ -272,9 +272,7 @@ static bool number_parameter(Pass *pass, ValueId id, Number *number) {
     if (address->kind != OPERAND_SYMBOL || address->symbol->role != ROLE_INPUT ||
         def->mnemonic->type.bits != value->reg->type.bits)
         return false;
-    uint64_t offset = (uint64_t)address->number;
-    for (const Operand *element = def->operands; element->value != id; element++)
-        offset += element_size(def);
+    uint64_t offset = (uint64_t)address->number + offset_in_load(def, id);
     Number key[] = {{0, (int64_t)offset}, {0, value->reg->type.bits}};
     *number = operation(pass, address->symbol, key, COUNT_OF(key));
     return true;

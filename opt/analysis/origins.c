@@ -74,17 +74,24 @@ static void find_call_escapes(Pass *pass, Origins *origins, const Stmt *call) {
 }
 
 /* A `.func` that takes a parameter's address may read the pointers in it from memory. */
+static bool exposes_input(const Pass *pass, const Stmt *stmt, const Operand *operand) {
+    return operand->kind == OPERAND_SYMBOL && operand->symbol->role == ROLE_INPUT &&
+           !pass->function->is_kernel && operand != address_of(stmt);
+}
+
+static void find_exposed_inputs(const Pass *pass, Origins *origins) {
+    EACH_INSTR (stmt, pass->function)
+        EACH_OPERAND (operand, stmt)
+            if (exposes_input(pass, stmt, operand) && operand->symbol->position < 64)
+                origins->inputs_exposed |= (uint64_t)1 << operand->symbol->position;
+}
+
 static void find_input_escapes(const Pass *pass, Origins *origins, const Stmt *stmt) {
-    EACH_OPERAND (operand, stmt) {
-        if (operand->kind != OPERAND_SYMBOL || operand->symbol->role != ROLE_INPUT ||
-            operand == address_of(stmt))
-            continue;
-        origins->inputs_exposed |=
-            operand->symbol->position < 64 ? (uint64_t)1 << operand->symbol->position : 0;
-        for (uint32_t i = FIXED_ORIGINS; i < origins->count && !pass->function->is_kernel; i++)
+    EACH_OPERAND (operand, stmt)
+        for (uint32_t i = FIXED_ORIGINS; exposes_input(pass, stmt, operand) && i < origins->count;
+             i++)
             if (origins->items[i].symbol == operand->symbol)
                 escape(origins, ORIGIN_BIT(i), stmt);
-    }
 }
 
 /* Returns the origins that the statement certainly uses as addresses. */
@@ -103,7 +110,9 @@ static OriginSet find_escapes(Pass *pass, Origins *origins, const Stmt *stmt) {
         escape(origins, origins->slots[slot->id].taint, stmt);
     const Operand *address =
         mnemonic->opcode == OP_CVTA ? &stmt->operands[stmt->count > 1] : address_of(stmt);
-    bool only_reads = mnemonic->effects.memory == MEMORY_NONE || slot;
+    /* A shuffle may hand its operand to another thread's shuffle, somewhere else in the code. */
+    bool only_reads = slot || (mnemonic->effects.memory == MEMORY_NONE &&
+                               mnemonic->effects.motion != MOTION_CONVERGENT);
     OriginSet pointers = 0;
     for (uint32_t i = 0; i < stmt->count; i++) {
         const Operand *operand = &stmt->operands[i];
@@ -185,6 +194,8 @@ Origins *origins_of(Pass *pass) {
     if (pass->analyses.origins)
         return pass->analyses.origins;
     Origins *origins = pass->analyses.origins = NEW(pass->arena, Origins);
+    if (!pass->function->is_kernel)
+        find_exposed_inputs(pass, origins);
     trace_provenance(pass, origins);
 
     origins->global = origins_of_kind(origins, ORIGIN_VARIABLE) |
@@ -242,7 +253,11 @@ Footprint footprint_of(Pass *pass, const Stmt *access) {
     }
     if (!address || !origins->settled)
         return (Footprint){EVERYTHING, SPACE_GENERIC};
-    return (Footprint){pointed_into(provenance_at(pass, origins, address)), space};
+    Provenance provenance = provenance_at(pass, origins, address);
+    /* If what was taken for the pointer cannot be global, something else in the address is. */
+    if (space == SPACE_GLOBAL && (provenance.bases & OUTSIDE_GLOBAL))
+        provenance.traits |= MAY_LACK_BASE;
+    return (Footprint){pointed_into(provenance), space};
 }
 
 static Footprint writes_of_call(Pass *pass, const Stmt *call) {
@@ -256,9 +271,10 @@ static Footprint writes_of_call(Pass *pass, const Stmt *call) {
         Provenance argument = argument_provenance(pass, origins, &arguments.items[i]);
         if (i >= 64 || (summary->writes_inputs >> i & 1))
             written.origins |= pointed_into(argument);
-        /* What the callee takes for an offset may be the distance to another buffer. */
+        /* What the callee takes for an offset may be the distance to another buffer, or its
+         * address, divided. */
         if ((summary->writes_inputs || summary->writes_elsewhere) &&
-            (argument.traits & WAS_SUBTRACTED))
+            (argument.traits & (WAS_SUBTRACTED | WAS_DIVIDED)))
             written.origins |= argument.taint;
     }
     return written;

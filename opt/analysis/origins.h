@@ -74,6 +74,10 @@ typedef struct Summary {
     uint64_t keeps_inputs;
 } Summary;
 
+static inline bool is_exposed(const Origins *origins, const Symbol *input) {
+    return input->position >= 64 || (origins->inputs_exposed >> input->position & 1);
+}
+
 /* provenance.c */
 void trace_provenance(Pass *pass, Origins *origins);
 Provenance provenance_at(Pass *pass, Origins *origins, const Operand *operand);

@@ -1,15 +1,10 @@
-/* Follows origins through arithmetic.
- *
- * PTX does not tell pointers from integers. So in a sum, an operand that passed a cvta is the
- * pointer, and otherwise either may be. Whatever might be a pointer in disguise (a difference that
- * is added back, halves that are packed again, an xor) may point into all that went into it. */
-#include "opt/analysis/origins.h"
+/* Where each value may point: what symbols, arguments and loads give, carried round the loops. */
+#include "opt/analysis/provenance.h"
 
 #include "opt/analysis/progressions.h"
 #include "opt/analysis/ranges.h"
 
-enum { MOST_SWEEPS = 24, SMALL_MASK = 1 << 16, LONGEST_INDEX_CHAIN = 32 };
-enum { INTEGER = MAY_BE_OFFSET | MAY_LACK_BASE, UNKNOWN_SPACE = 1 << SPACE_GENERIC };
+enum { MOST_SWEEPS = 24, LONGEST_INDEX_CHAIN = 32 };
 
 static OriginSet origin_bit(Origins *origins, OriginKind kind, const Symbol *symbol, uint64_t begin,
                             uint64_t end) {
@@ -23,27 +18,6 @@ static OriginSet origin_bit(Origins *origins, OriginKind kind, const Symbol *sym
         return ORIGIN_BIT(ORIGIN_OVERFLOW);
     origins->items[origins->count] = (Origin){kind, symbol, begin, end};
     return ORIGIN_BIT(origins->count++);
-}
-
-static Provenance pointer_to(OriginSet origin, unsigned spaces, unsigned traits) {
-    return (Provenance){origin, origin, (uint8_t)spaces, (uint8_t)traits};
-}
-
-static Provenance integer(OriginSet taint, unsigned traits) {
-    return (Provenance){0, taint, 0, (uint8_t)(INTEGER | traits)};
-}
-
-static Provenance joined(Provenance a, Provenance b) {
-    return (Provenance){a.bases | b.bases, a.taint | b.taint, a.spaces | b.spaces,
-                        a.traits | b.traits};
-}
-
-static Provenance disguised(Provenance a) {
-    return (Provenance){a.taint, a.taint, a.taint ? UNKNOWN_SPACE : 0, a.traits | INTEGER};
-}
-
-static Provenance loaded(OriginSet taint, Space space) {
-    return pointer_to(ORIGIN_BIT(ORIGIN_LOADED) | taint, 1U << space, MAY_BE_OFFSET);
 }
 
 /* A variable's own address is a generic one only for .global. */
@@ -80,7 +54,11 @@ static Provenance argument(Pass *pass, Origins *origins, const Symbol *input, un
     const uint8_t *spaces = facts_of(pass->optimizer, pass->function)->argument_spaces;
     OriginSet origin = origin_bit(origins, ORIGIN_WORD, input, 0, input->size);
     Space space = spaces ? spaces[input->position] : SPACE_GENERIC;
-    return bits < 64 ? integer(origin, 0) : pointer_to(origin, 1U << space, MAY_BE_OFFSET);
+    if (bits < 64)
+        return integer(origin, 0);
+    Provenance given = pointer_to(origin, 1U << space, MAY_BE_OFFSET);
+    /* A store through its address may have replaced what the caller passed. */
+    return is_exposed(origins, input) ? joined(given, loaded(0, SPACE_GENERIC)) : given;
 }
 
 typedef struct OffsetSearch {
@@ -154,10 +132,8 @@ static Provenance parameter_bytes(Pass *pass, Origins *origins, ValueId id,
         return integer(0, 0);
     Interval starts = interval_any(64);
     if (is_plain_access(load)) {
-        int64_t element = 0;
-        while (load->operands[element].value != id)
-            element++;
-        starts = interval_add(offsets_into(pass, load, parameter), interval_of(element * size), 64);
+        starts = interval_add(offsets_into(pass, load, parameter),
+                              interval_of(offset_in_load(load, id)), 64);
     }
     if (!interval_clip(&starts, 0, (int64_t)parameter->size - size))
         starts = interval_between(0, (int64_t)parameter->size, 1);
@@ -211,142 +187,6 @@ static Provenance evaluate_load(Pass *pass, Origins *origins, ValueId id) {
                   bits < 64 ? integer(0, 0) : loaded(0, promised ? SPACE_GLOBAL : SPACE_GENERIC));
 }
 
-static bool is_certain_pointer(Provenance a) {
-    return !(a.traits & MAY_BE_OFFSET);
-}
-
-static Provenance sum(Provenance a, Provenance b) {
-    Provenance both = joined(a, b);
-    if (((a.traits & WAS_SUBTRACTED) && (a.taint & b.bases)) ||
-        ((b.traits & WAS_SUBTRACTED) && (b.taint & a.bases))) {
-        /* `p + (-p & 15)` has one origin, and stays in its space. */
-        if (lowest_bit(both.taint) != both.taint) {
-            both = disguised(both);
-            both.traits &= ~MAY_LACK_BASE | (a.traits & b.traits);
-            return both;
-        }
-    }
-    if (is_certain_pointer(a) != is_certain_pointer(b)) {
-        Provenance pointer = is_certain_pointer(a) ? a : b;
-        pointer.taint = both.taint;
-        pointer.traits |= both.traits & WAS_SUBTRACTED;
-        return pointer;
-    }
-    if (is_certain_pointer(a))
-        return disguised(both);
-    both.traits &= ~MAY_LACK_BASE | (a.traits & b.traits);
-    return both;
-}
-
-static Provenance difference(Provenance a, Provenance b) {
-    if (!b.taint)
-        return a;
-    Provenance result = is_certain_pointer(b) || (a.bases & b.taint) ? disguised(joined(a, b)) : a;
-    result.taint |= b.taint;
-    result.traits |= WAS_SUBTRACTED;
-    return result;
-}
-
-static Provenance product(Origins *origins, Provenance a, Provenance b) {
-    Provenance both = joined(a, b);
-    /* `p / 16 * 16` is p, aligned. */
-    if (both.bases && (both.traits & WAS_DIVIDED)) {
-        both.traits = (both.traits | MAY_BE_OFFSET) & (a.traits | ~MAY_LACK_BASE);
-        return both;
-    }
-    if (both.bases && (is_certain_pointer(a) || is_certain_pointer(b)))
-        return disguised(both);
-    origins->multiplied |= both.bases;
-    return integer(both.taint, both.traits);
-}
-
-static Provenance masked(const Pass *pass, const Stmt *def, Provenance a, Provenance b) {
-    int64_t mask;
-    if (!constant_of(pass, &def->operands[2], 64, &mask))
-        return disguised(joined(a, b));
-    /* The low bits of an address say how it is aligned, and lead nowhere. */
-    if (mask >= 0 && mask < SMALL_MASK)
-        return integer(a.taint, WAS_SUBTRACTED * (a.taint != 0));
-    return mask < 0 && mask >= -SMALL_MASK ? a : disguised(a);
-}
-
-static Provenance converted(const Mnemonic *cvta, Provenance a) {
-    static const OriginKind kinds[] = {[SPACE_SHARED] = ORIGIN_SHARED,
-                                       [SPACE_LOCAL] = ORIGIN_LOCAL,
-                                       [SPACE_CONST] = ORIGIN_CONST,
-                                       [SPACE_CLUSTER] = ORIGIN_SHARED};
-    bool is_generic = cvta->space == SPACE_GLOBAL || !(cvta->modifiers & MOD_TO);
-    if (cvta->space > SPACE_CLUSTER || cvta->space == SPACE_GENERIC)
-        return disguised(a);
-    if (kinds[cvta->space])
-        a.bases = ORIGIN_BIT(kinds[cvta->space]);
-    else if (a.traits & MAY_LACK_BASE)
-        a.bases |= a.taint | ORIGIN_BIT(ORIGIN_LOADED);
-    return (Provenance){a.bases, a.taint | a.bases, is_generic ? 1U << cvta->space : UNKNOWN_SPACE,
-                        a.traits & WAS_SUBTRACTED};
-}
-
-/* A null or undefined alternative is never dereferenced. */
-static bool is_void(const Pass *pass, ValueId id) {
-    const Stmt *def = definition_of(pass, id);
-    const Operand *source = def ? copy_source(def) : NULL;
-    return value_of(pass, id)->kind == VALUE_UNDEFINED ||
-           (source && source->kind == OPERAND_INTEGER && source->number == 0);
-}
-
-/* As an offset, though, zero leaves the other operand of a sum as its pointer. */
-static Provenance alternative(const Pass *pass, const Operand *operand, Provenance a) {
-    bool is_null = operand->kind == OPERAND_INTEGER
-                       ? operand->number == 0
-                       : is_plain_register(operand) && is_void(pass, operand->value);
-    return is_null ? (Provenance){.traits = MAY_BE_OFFSET} : a;
-}
-
-static Provenance evaluate_wide(Pass *pass, Origins *origins, const Stmt *def, const Provenance *in,
-                                Provenance all) {
-    int64_t count;
-    switch (def->mnemonic->opcode) {
-    case OP_MOV:
-        return in[1];
-    case OP_CVTA:
-        return converted(def->mnemonic, in[1]);
-    case OP_CVT:
-        return def->mnemonic->source_type.bits == 64 ? in[1] : integer(all.taint, all.traits);
-    case OP_ADD:
-        return sum(in[1], in[2]);
-    case OP_OR:
-        return !in[1].taint || !in[2].taint || !(in[1].bases && in[2].bases) ? sum(in[1], in[2])
-                                                                             : disguised(all);
-    case OP_SUB:
-        return difference(in[1], in[2]);
-    case OP_NEG:
-        return difference(integer(0, 0), in[1]);
-    case OP_AND:
-        return masked(pass, def, in[1], in[2]);
-    case OP_SELP:
-        return joined(alternative(pass, &def->operands[1], in[1]),
-                      alternative(pass, &def->operands[2], in[2]));
-    case OP_MIN:
-    case OP_MAX:
-        return joined(in[1], in[2]);
-    case OP_MUL:
-        return product(origins, in[1], in[2]);
-    case OP_MAD:
-        return sum(product(origins, in[1], in[2]), in[3]);
-    case OP_SHL:
-        if (!constant_of(pass, &def->operands[2], 32, &count) || count < 1 || count >= 32)
-            return in[1].traits & WAS_DIVIDED || all.taint ? disguised(all)
-                                                           : loaded(0, SPACE_GENERIC);
-        return product(origins, in[1], integer(0, 0));
-    case OP_SHR:
-    case OP_DIV:
-        return (Provenance){in[1].bases, all.taint, in[1].spaces,
-                            in[1].traits | MAY_BE_OFFSET | WAS_DIVIDED};
-    default:
-        return disguised(all);
-    }
-}
-
 static Provenance evaluate_result(Pass *pass, Origins *origins, ValueId id) {
     const Value *value = value_of(pass, id);
     const Stmt *def = value->def;
@@ -366,8 +206,8 @@ static Provenance evaluate_result(Pass *pass, Origins *origins, ValueId id) {
         if (i < COUNT_OF(in))
             in[i] = operand;
     }
-    bool subtracts =
-        mnemonic->opcode == OP_SUB || mnemonic->opcode == OP_NEG || mnemonic->opcode == OP_NOT;
+    bool subtracts = mnemonic->opcode == OP_SUB || mnemonic->opcode == OP_NEG ||
+                     mnemonic->opcode == OP_NOT || mnemonic->opcode == OP_XOR;
     all.traits |= subtracts && all.taint ? WAS_SUBTRACTED : 0;
     if (bits < 64)
         return integer(all.taint, all.traits & WAS_SUBTRACTED);
@@ -376,8 +216,8 @@ static Provenance evaluate_result(Pass *pass, Origins *origins, ValueId id) {
     if (is_simple && copy_source(def))
         return in[1];
     if (is_simple && is_integer_op(def, mnemonic->opcode, def->count, MOD_LO | MOD_WIDE | MOD_TO))
-        return evaluate_wide(pass, origins, def, in, all);
-    return joined(disguised(all), loaded(0, SPACE_GENERIC));
+        return compute_provenance(pass, origins, def, in, all);
+    return rebuilt(all);
 }
 
 static Provenance evaluate(Pass *pass, Origins *origins, ValueId id) {

@@ -11,9 +11,13 @@ static void include(Reader *reader, const FrameAccess *access, bool *any) {
     reader->first = *any && reader->first < access->starts.low ? reader->first : access->starts.low;
     reader->last = *any && reader->last > last ? reader->last : last;
     reader->align = align > reader->align ? align : reader->align;
-    reader->assumes_local |= access->reader && access->reader->assumes_local;
-    reader->is_fixed |= access->reader && access->reader->is_fixed;
     *any = true;
+    if (!access->reader)
+        return;
+    reader->assumes_local |= access->reader->assumes_local;
+    reader->is_fixed |= access->reader->is_fixed;
+    if (access->reader->height >= reader->height)
+        reader->height = access->reader->height + 1;
 }
 
 static void summarize(Pass *pass, Reader *reader) {
@@ -32,27 +36,32 @@ static void summarize(Pass *pass, Reader *reader) {
     reader->only_reads = true;
 }
 
+/* In a cycle, the answer would depend on where the question was first asked. */
+static bool never_recurses(const Optimizer *optimizer, const Function *function) {
+    while (function->id >= optimizer->calls->count)
+        function = function->clone_of;
+    return optimizer->calls->nodes[function->id].never_recurses;
+}
+
 Reader *reader_of(Pass *pass, Function *callee, ArgumentKey key) {
     Optimizer *optimizer = pass->optimizer;
     if (!is_final(optimizer, callee) || key.position >= callee->inputs.count ||
         callee->inputs.items[key.position]->space != SPACE_PARAM)
         return NULL;
     FunctionFacts *facts = facts_of(optimizer, callee);
-    if (facts->is_open || pass->depth == DEEPEST_READER)
+    if (!never_recurses(optimizer, callee) || pass->depth == DEEPEST_READER)
         return NULL;
     for (Reader *known = facts->readers; known; known = known->next)
         if (known->key.position == key.position && known->key.offset == key.offset)
-            return known;
+            return pass->depth + known->height < DEEPEST_READER ? known : NULL;
     Reader *reader = NEW(&pass->module->arena, Reader);
     reader->key = key;
     Arena arena = {.heap = pass->arena->heap};
     Pass inner;
-    facts->is_open = true;
     if (pass_open(&inner, optimizer, callee, &arena)) {
         inner.depth = pass->depth + 1;
         summarize(&inner, reader);
     }
-    facts->is_open = false;
     arena_release(&arena);
     reader->next = facts->readers;
     return facts->readers = reader;

@@ -28,8 +28,11 @@ bool is_fixed_in_place(const Pass *pass, const Stmt *stmt) {
         if (operand->kind == OPERAND_SPECIAL && !operand->special->fixed)
             return true;
     /* A thread that polls with an atomic takes its result. */
-    return is_opcode(stmt, OP_ATOM) && stmt->count && stmt->operands->value &&
-           value_of(pass, stmt->operands->value)->use_count;
+    for (uint32_t i = 0; is_opcode(stmt, OP_ATOM) && i < stmt->count; i++)
+        if ((stmt->operands[i].flags & IS_WRITTEN) &&
+            value_of(pass, stmt->operands[i].value)->use_count)
+            return true;
+    return false;
 }
 
 bool polls(const Pass *pass, const Stmt *stmt) {

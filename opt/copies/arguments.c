@@ -13,6 +13,8 @@ const char *argument_obstacle(const Copies *copies, const Plan *plan) {
                           content->source->space == SPACE_PARAM ? "cvta.param" : "cvta.const"))
         return "passing the source's address needs a newer .version or .target: 7.7 and sm_70 for "
                "cvta.param";
+    if (content->source->space == SPACE_CONST && pass->module->has_const_pointers)
+        return "ptxas allows no cvta.const in a module that has a .ptr.const parameter";
     if (plan->parts->count != 1)
         return "the callee may read beyond one copy, and it gets one address";
     bool aligned = content->source->align >= reader->align && content->delta % reader->align == 0;
@@ -63,13 +65,11 @@ static Function *specialize(Pass *pass, Function *callee, ArgumentKey key) {
     FunctionFacts *facts = facts_of(optimizer, target);
     Arena arena = {.heap = pass->scratch->heap};
     Pass inner;
-    facts->is_open = true;
     /* It opened before, to show that it only reads. */
     (void)pass_open(&inner, optimizer, target, &arena);
     inner.depth = pass->depth + 1;
     stop_assuming_local(&inner, key);
     arena_release(&arena);
-    facts->is_open = false;
     facts->readers = NULL;
     facts->argument_spaces = NULL;
     facts->summary = facts_of(optimizer, callee)->summary;

@@ -131,6 +131,15 @@ static State *run_block(Solver *solver, const Block *block, bool planning) {
     return state;
 }
 
+static bool moves_a_view(const Copies *copies, const Loop *loop) {
+    for (uint32_t i = 0; i < copies->views.count; i++) {
+        const Value *base = value_of(copies->pass, copies->views.items[i]->base);
+        if (loop_contains(loop, &copies->pass->cfg->blocks[base->block]))
+            return true;
+    }
+    return false;
+}
+
 /* Returns whether a state changed that an earlier block depends on. */
 static bool sweep(Solver *solver) {
     Pass *pass = solver->copies->pass;
@@ -147,7 +156,7 @@ static bool sweep(Solver *solver) {
             again |= block->succs[s]->order <= block->order;
         const Loop *loop = block->loop;
         if (loop && loop->exiting == block && loop->last == loop->id && solver->of_loop[loop->id] &&
-            trip_count(pass, loop))
+            trip_count(pass, loop) && !moves_a_view(solver->copies, loop))
             solver->after_loop[loop->id] = leave_loop(solver, loop, state);
     }
     return again;

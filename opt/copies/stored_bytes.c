@@ -39,12 +39,9 @@ static Byte past_the_top(Type type) {
 static Byte trace_load(const Stmt *load, ValueId id, int64_t byte) {
     if (!is_plain_access(load))
         return other;
-    uint32_t element = 0;
-    while (load->operands[element].value != id)
-        element++;
     if (byte >= element_size(load))
         return past_the_top(load->mnemonic->type);
-    return (Byte){BYTE_LOADED, load, element * element_size(load) + (uint32_t)byte};
+    return (Byte){BYTE_LOADED, load, offset_in_load(load, id) + (uint32_t)byte};
 }
 
 static Byte trace_move(Tracer *tracer, const Stmt *def, ValueId id, int64_t byte) {

@@ -10,6 +10,7 @@
 typedef struct Claim {
     const Event *location;
     bool has_store;
+    bool is_end; /* of its region */
     const struct Claim *next;
 } Claim;
 
@@ -187,19 +188,25 @@ static bool explore(Finder *finder, Region *region) {
     return true;
 }
 
+static bool conflicts(const Reuse *reuse, const Claim *a, const Claim *b, const Block *block) {
+    if (!a->has_store && !b->has_store)
+        return false;
+    /* At a region's end the address is an old one, if that block goes on to change it. */
+    const Value *leaf = address_leaf(reuse, a->location);
+    return (a->is_end != b->is_end && leaf && leaf->block == block->id) ||
+           may_write(reuse, a->location, b->location) || may_read(reuse, a->location, b->location);
+}
+
 /* The events of this run no longer show where a claimed location is accessed. */
 static bool claim_block(Finder *finder, const Region *region, const Block *block, bool taking) {
     Reuse *reuse = finder->reuse;
-    const Event *location = region->members.items[0];
-    for (const Claim *claim = finder->claims[block->id]; claim && !taking; claim = claim->next)
-        if (!spend(reuse) || ((claim->has_store || region->has_store) &&
-                              (may_write(reuse, claim->location, location) ||
-                               may_read(reuse, claim->location, location))))
+    Claim own = {region->members.items[0], region->has_store, block == region->end,
+                 finder->claims[block->id]};
+    for (const Claim *other = own.next; other && !taking; other = other->next)
+        if (!spend(reuse) || conflicts(reuse, other, &own, block))
             return false;
     if (taking)
-        finder->claims[block->id] = arena_copy(
-            reuse->pass->scratch, &(Claim){location, region->has_store, finder->claims[block->id]},
-            sizeof(Claim));
+        finder->claims[block->id] = arena_copy(reuse->pass->scratch, &own, sizeof own);
     return true;
 }
 

@@ -1,0 +1,200 @@
+/* Follows origins through arithmetic.
+ *
+ * PTX does not tell pointers from integers. So in a sum, an operand that passed a cvta is the
+ * pointer, and otherwise either may be. Whatever might be a pointer in disguise (a difference that
+ * is added back, halves that are packed again, an xor) may point into all that went into it. */
+#include "opt/analysis/provenance.h"
+
+enum { SMALL_MASK = 1 << 16 };
+
+static bool is_certain_pointer(Provenance a) {
+    return !(a.traits & MAY_BE_OFFSET);
+}
+
+/* Whether `a` is the pointer in a sum with `b`. A difference may cancel its base, unless it was
+ * divided into a count; and an address that is not generic is a small number, which can be an
+ * index. */
+static bool is_base_of_sum(Provenance a, Provenance b) {
+    bool may_cancel = (a.traits & WAS_SUBTRACTED) ||
+                      (b.traits & (WAS_SUBTRACTED | WAS_DIVIDED)) == WAS_SUBTRACTED;
+    bool may_be_index = may_cancel || (a.spaces & UNKNOWN_SPACE);
+    return is_certain_pointer(a) && !is_certain_pointer(b) && !(may_be_index && b.bases);
+}
+
+static Provenance sum(Provenance a, Provenance b) {
+    Provenance both = joined(a, b);
+    if (((a.traits & WAS_SUBTRACTED) && (a.taint & b.bases)) ||
+        ((b.traits & WAS_SUBTRACTED) && (b.taint & a.bases))) {
+        /* `p + (-p & 15)` has one origin, and stays in its space. */
+        if (lowest_bit(both.taint) != both.taint) {
+            both = disguised(both);
+            both.traits &= ~MAY_LACK_BASE | (a.traits & b.traits);
+            return both;
+        }
+    }
+    if (is_base_of_sum(a, b) || is_base_of_sum(b, a)) {
+        Provenance pointer = is_certain_pointer(a) ? a : b;
+        pointer.taint = both.taint;
+        pointer.traits |= both.traits & WAS_SUBTRACTED;
+        return pointer;
+    }
+    if (is_certain_pointer(a) && is_certain_pointer(b))
+        return disguised(both);
+    both.traits &= ~MAY_LACK_BASE | (a.traits & b.traits);
+    return both;
+}
+
+static Provenance difference(Provenance a, Provenance b) {
+    if (!b.taint)
+        return a;
+    /* In `a - (x - y)`, y may be the pointer. */
+    bool keeps_base =
+        !is_certain_pointer(b) && !(a.bases & b.taint) && !(b.traits & WAS_SUBTRACTED);
+    Provenance result = keeps_base ? a : disguised(joined(a, b));
+    result.taint |= b.taint;
+    result.traits |= WAS_SUBTRACTED;
+    return result;
+}
+
+static Provenance product(Origins *origins, Provenance a, Provenance b) {
+    Provenance both = joined(a, b);
+    /* `p / 16 * 16` is p, aligned. */
+    if (both.bases && (both.traits & WAS_DIVIDED)) {
+        both.traits = (both.traits | MAY_BE_OFFSET) & (a.traits | ~MAY_LACK_BASE);
+        return both;
+    }
+    if (both.bases && (is_certain_pointer(a) || is_certain_pointer(b)))
+        return disguised(both);
+    origins->multiplied |= both.bases;
+    /* Memory may hold a pointer in any form, such as divided by its alignment. */
+    if (both.bases & ORIGIN_BIT(ORIGIN_LOADED))
+        return (Provenance){ORIGIN_BIT(ORIGIN_LOADED), both.taint, both.spaces,
+                            both.traits | INTEGER};
+    return integer(both.taint, both.traits);
+}
+
+/* A negative factor subtracts, and a huge one moves a piece into the upper half. */
+static Provenance multiplied(const Pass *pass, Origins *origins, const Stmt *def,
+                             const Provenance *in) {
+    Provenance result = product(origins, in[1], in[2]);
+    for (uint32_t i = 1; i < 3 && i < def->count; i++) {
+        int64_t factor;
+        if (!constant_of(pass, &def->operands[i], def->mnemonic->type.bits, &factor))
+            continue;
+        if (factor < 0 && result.taint)
+            result.traits |= WAS_SUBTRACTED;
+        if (factor && !(uint32_t)factor)
+            result = rebuilt(result);
+    }
+    return result;
+}
+
+/* With a small constant it aligns or tags an address; with more it may leave only the low bits. */
+static Provenance filled(const Pass *pass, const Stmt *def, Provenance a, Provenance b) {
+    if (a.bases && b.bases)
+        return disguised(joined(a, b));
+    Provenance result = sum(a, b);
+    int64_t bits;
+    if (def->count != 3 || !constant_of(pass, &def->operands[2], 64, &bits) || bits < 0 ||
+        bits >= SMALL_MASK)
+        result.traits |= MAY_BE_OFFSET;
+    return result;
+}
+
+/* `(p << 16) >> 16` is p without its tag, though the first step dropped its bases. */
+static Provenance quotient(Provenance a, OriginSet taint) {
+    Provenance result = a.bases ? a : disguised(a);
+    result.taint = taint;
+    result.traits |= MAY_BE_OFFSET | WAS_DIVIDED;
+    return result;
+}
+
+static Provenance masked(const Pass *pass, const Stmt *def, Provenance a, Provenance b) {
+    int64_t mask;
+    if (!constant_of(pass, &def->operands[2], 64, &mask))
+        return disguised(joined(a, b));
+    /* The low bits of an address say how it is aligned, and lead nowhere. */
+    if (mask >= 0 && mask < SMALL_MASK)
+        return integer(a.taint, WAS_SUBTRACTED * (a.taint != 0));
+    return mask < 0 && mask >= -SMALL_MASK ? a : disguised(a);
+}
+
+static Provenance converted(const Mnemonic *cvta, Provenance a) {
+    static const OriginKind kinds[] = {[SPACE_SHARED] = ORIGIN_SHARED,
+                                       [SPACE_LOCAL] = ORIGIN_LOCAL,
+                                       [SPACE_CONST] = ORIGIN_CONST,
+                                       [SPACE_CLUSTER] = ORIGIN_SHARED};
+    bool is_generic = cvta->space == SPACE_GLOBAL || !(cvta->modifiers & MOD_TO);
+    if (cvta->space > SPACE_CLUSTER || cvta->space == SPACE_GENERIC)
+        return disguised(a);
+    if (kinds[cvta->space])
+        a.bases = ORIGIN_BIT(kinds[cvta->space]);
+    else if (a.traits & MAY_LACK_BASE)
+        a.bases |= a.taint | ORIGIN_BIT(ORIGIN_LOADED);
+    return (Provenance){a.bases, a.taint | a.bases, is_generic ? 1U << cvta->space : UNKNOWN_SPACE,
+                        a.traits & WAS_SUBTRACTED};
+}
+
+bool is_void(const Pass *pass, ValueId id) {
+    const Stmt *def = definition_of(pass, id);
+    const Operand *source = def ? copy_source(def) : NULL;
+    return value_of(pass, id)->kind == VALUE_UNDEFINED ||
+           (source && source->kind == OPERAND_INTEGER && source->number == 0);
+}
+
+/* As an offset, though, zero leaves the other operand of a sum as its pointer. */
+static Provenance alternative(const Pass *pass, const Operand *operand, Provenance a) {
+    bool is_null = operand->kind == OPERAND_INTEGER
+                       ? operand->number == 0
+                       : is_plain_register(operand) && is_void(pass, operand->value);
+    return is_null ? (Provenance){.traits = MAY_BE_OFFSET} : a;
+}
+
+Provenance compute_provenance(Pass *pass, Origins *origins, const Stmt *def, const Provenance *in,
+                              Provenance all) {
+    int64_t count;
+    switch (def->mnemonic->opcode) {
+    case OP_MOV:
+        return in[1];
+    case OP_CVTA:
+        return converted(def->mnemonic, in[1]);
+    case OP_CVT:
+        if (def->mnemonic->source_type.bits < 64 || def->mnemonic->type.bits < 64)
+            return integer(all.taint, all.traits);
+        return type_is_integer(def->mnemonic->source_type) ? in[1] : rebuilt(all);
+    case OP_ADD:
+        return sum(in[1], in[2]);
+    case OP_OR:
+        return filled(pass, def, in[1], in[2]);
+    case OP_SUB:
+        return difference(in[1], in[2]);
+    case OP_NEG:
+        return difference(integer(0, 0), in[1]);
+    case OP_AND:
+        return masked(pass, def, in[1], in[2]);
+    case OP_SELP:
+        return joined(alternative(pass, &def->operands[1], in[1]),
+                      alternative(pass, &def->operands[2], in[2]));
+    case OP_MIN:
+    case OP_MAX:
+        return joined(in[1], in[2]);
+    case OP_MUL:
+        return multiplied(pass, origins, def, in);
+    case OP_MAD:
+        return sum(multiplied(pass, origins, def, in), in[3]);
+    case OP_SHL:
+        if (!constant_of(pass, &def->operands[2], 32, &count) || count < 1 || count >= 32)
+            return rebuilt(all);
+        return product(origins, in[1], integer(0, 0));
+    case OP_SHR:
+    case OP_DIV:
+        return quotient(in[1], all.taint);
+    case OP_BFE:
+    case OP_NOT:
+    case OP_REM:
+    case OP_XOR:
+        return disguised(all);
+    default:
+        return rebuilt(all);
+    }
+}
