@@ -89,14 +89,17 @@ Call call_parts(const Stmt *call) {
 void assign_roles(Stmt *stmt) {
     Results results = stmt->mnemonic->effects.results;
     bool in_result = results == RESULTS_FIRST;
+    stmt->reads_changing = false;
     if (stmt->mnemonic->opcode == OP_CALL)
         in_result = stmt->count && (stmt->operands->flags & IN_PARENTHESES);
     for (uint32_t i = 0; i < stmt->count; i++) {
         Operand *operand = &stmt->operands[i];
         in_result &= i == 0 || (operand->flags & CONTINUES);
         operand->flags &= ~(IS_READ | IS_WRITTEN);
-        if (operand->kind != OPERAND_REGISTER)
+        if (operand->kind != OPERAND_REGISTER) {
+            stmt->reads_changing |= operand->kind == OPERAND_SPECIAL && !operand->special->fixed;
             continue;
+        }
         if (operand->flags & (IN_BRACKETS | AS_INDEX)) {
             operand->flags |= IS_READ;
         } else if (results <= RESULTS_LATE) {

@@ -205,6 +205,7 @@ struct Stmt {
     uint32_t index; /* rises along the list */
     uint8_t kind;   /* StmtKind */
     bool guarded;
+    bool reads_changing; /* a special register such as %clock; set by assign_roles */
     bool edited; /* print it from the IR, not from its span */
 };
 

@@ -104,12 +104,10 @@ bool is_plain_access(const Stmt *stmt) {
 }
 
 bool is_removable(const Stmt *stmt) {
-    if (stmt->mnemonic->effects.motion < MOTION_REMOVABLE)
+    if (stmt->mnemonic->effects.motion < MOTION_REMOVABLE || stmt->reads_changing)
         return false;
     EACH_OPERAND (operand, stmt)
-        if (operand->kind == OPERAND_REGISTER
-                ? operand->reg->pinned
-                : operand->kind == OPERAND_SPECIAL && !operand->special->fixed)
+        if (operand->kind == OPERAND_REGISTER && operand->reg->pinned)
             return false;
     return true;
 }

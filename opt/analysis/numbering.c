@@ -278,11 +278,11 @@ static bool number_parameter(Pass *pass, ValueId id, Number *number) {
     return true;
 }
 
-/* Only what addresses are made from is worth numbering. */
+/* Only what addresses are made from is worth numbering, and no pass moves a shared access. */
 static bool *find_needed(Pass *pass) {
     bool *needed = NEW_ARRAY(pass->arena, bool, pass->ssa->count);
     EACH_INSTR (stmt, pass->function) {
-        const Operand *address = address_of(stmt);
+        const Operand *address = stmt->mnemonic->space == SPACE_SHARED ? NULL : address_of(stmt);
         if (address)
             needed[address->value] = true;
     }

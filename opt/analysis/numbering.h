@@ -38,7 +38,7 @@ typedef struct Node {
     uint32_t hash;
 } Node;
 
-/* Of the address of a load, store or atomic that has one (see address_of). */
+/* Of the address of a load, store or atomic that has one (see address_of) and is not `.shared`. */
 Number address_number(Pass *pass, const Stmt *access);
 
 /* Of a value that some address is computed from. */

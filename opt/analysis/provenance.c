@@ -187,6 +187,29 @@ static Provenance evaluate_load(Pass *pass, Origins *origins, ValueId id) {
                   bits < 64 ? integer(0, 0) : loaded(0, promised ? SPACE_GLOBAL : SPACE_GENERIC));
 }
 
+static unsigned subtraction_trait(const Stmt *def, OriginSet taint) {
+    Opcode opcode = def->mnemonic->opcode;
+    bool subtracts = opcode == OP_SUB || opcode == OP_NEG || opcode == OP_NOT || opcode == OP_XOR;
+    return subtracts && taint ? WAS_SUBTRACTED : 0;
+}
+
+static bool is_source(const Operand *operand) {
+    return (operand->flags & (IS_READ | IS_WRITTEN)) != IS_WRITTEN;
+}
+
+/* Too narrow for an address, but it may be a piece of one. */
+static Provenance evaluate_narrow(Pass *pass, Origins *origins, const Stmt *def) {
+    OriginSet taint = 0;
+    unsigned traits = 0;
+    for (uint32_t i = 0; i < def->count; i++)
+        if (is_source(&def->operands[i])) {
+            Provenance source = provenance_at(pass, origins, &def->operands[i]);
+            taint |= source.taint;
+            traits |= source.traits;
+        }
+    return integer(taint, (traits & WAS_SUBTRACTED) | subtraction_trait(def, taint));
+}
+
 static Provenance evaluate_result(Pass *pass, Origins *origins, ValueId id) {
     const Value *value = value_of(pass, id);
     const Stmt *def = value->def;
@@ -196,21 +219,19 @@ static Provenance evaluate_result(Pass *pass, Origins *origins, ValueId id) {
         return integer(0, 0);
     if (mnemonic->opcode == OP_LD && address_of(def))
         return evaluate_load(pass, origins, id);
+    if (bits < 64)
+        return evaluate_narrow(pass, origins, def);
     Provenance in[4] = {0};
     Provenance all = {0};
     for (uint32_t i = 0; i < def->count; i++) {
-        if ((def->operands[i].flags & (IS_READ | IS_WRITTEN)) == IS_WRITTEN)
+        if (!is_source(&def->operands[i]))
             continue;
         Provenance operand = provenance_at(pass, origins, &def->operands[i]);
         all = joined(all, operand);
         if (i < COUNT_OF(in))
             in[i] = operand;
     }
-    bool subtracts = mnemonic->opcode == OP_SUB || mnemonic->opcode == OP_NEG ||
-                     mnemonic->opcode == OP_NOT || mnemonic->opcode == OP_XOR;
-    all.traits |= subtracts && all.taint ? WAS_SUBTRACTED : 0;
-    if (bits < 64)
-        return integer(all.taint, all.traits & WAS_SUBTRACTED);
+    all.traits |= subtraction_trait(def, all.taint);
     bool is_simple =
         !value->input_count && def->count > 1 && mnemonic->effects.motion == MOTION_PURE;
     if (is_simple && copy_source(def))

@@ -22,11 +22,8 @@ bool is_fixed_in_place(const Pass *pass, const Stmt *stmt) {
         const Summary *summary = summary_of_call(pass, stmt);
         return !summary || summary->is_fixed_in_place;
     }
-    if (stmt->mnemonic->effects.motion == MOTION_CONVERGENT || is_opcode(stmt, OP_TRAP))
+    if (stmt->mnemonic->effects.motion == MOTION_CONVERGENT || is_opcode(stmt, OP_TRAP) || stmt->reads_changing)
         return true;
-    EACH_OPERAND (operand, stmt)
-        if (operand->kind == OPERAND_SPECIAL && !operand->special->fixed)
-            return true;
     /* A thread that polls with an atomic takes its result. */
     for (uint32_t i = 0; is_opcode(stmt, OP_ATOM) && i < stmt->count; i++)
         if ((stmt->operands[i].flags & IS_WRITTEN) &&
