@@ -121,21 +121,21 @@ typedef struct InitItem {
 
 struct Symbol {
     Name *name;
-    Space space;
-    Role role;
-    Linkage linkage;
-    Type type;
     const char *type_text; /* without its dot */
-    uint8_t vector;        /* 1 for a scalar */
-    bool is_range;         /* name<range> */
-    bool shadowed;         /* a later declaration hides it, or a part of its range, somewhere */
+    Type type;
+    uint8_t vector; /* 1 for a scalar */
+    Space space : 8;
+    Role role : 8;
+    Linkage linkage : 8;
+    bool is_range; /* name<range> */
+    bool shadowed; /* a later declaration hides it, or a part of its range, somewhere */
     bool has_initializer;
+    bool align_declared;
     bool is_pointer; /* .ptr, which the next two describe */
-    Space pointee;
+    Space pointee : 8;
     uint32_t pointee_align;
     uint32_t range;
-    uint32_t align; /* in effect: declared, or else natural */
-    bool align_declared;
+    uint32_t align;            /* in effect: declared, or else natural */
     uint64_t size;             /* in bytes; 0 for an unsized array with no initializer */
     LIST(uint64_t) dimensions; /* 0 for [] */
     LIST(InitItem) init;       /* empty unless ParseOptions.keep_initializers */
@@ -206,7 +206,7 @@ struct Stmt {
     uint8_t kind;   /* StmtKind */
     bool guarded;
     bool reads_changing; /* a special register such as %clock; set by assign_roles */
-    bool edited; /* print it from the IR, not from its span */
+    bool edited;         /* print it from the IR, not from its span */
 };
 
 /* A promise or request in a `// ptxopt: ...` comment inside the function. */

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { FARTHEST_CALL = 4096, ARGUMENT_REACH = 1 << 24 };
+enum { FARTHEST_CALL = 4096, MOST_ESCAPES_COMPARED = 256, ARGUMENT_REACH = 1 << 24 };
 
 /* In bytes: all that a GPU gives one thread, and what one instruction can fill. */
 enum { LOCAL_MEMORY = 512 * 1024, WIDEST_STORE = 16 };
@@ -11,8 +11,8 @@ enum { LOCAL_MEMORY = 512 * 1024, WIDEST_STORE = 16 };
 typedef struct Collector {
     Pass *pass;
     Frames *frames;
-    uint32_t
-        *slot_readers; /* by symbol id: the statements that name it, other than to store there */
+    uint32_t *slot_readers; /* by symbol id: how often it is named, other than by a store */
+    LIST(uint32_t) escapes; /* in Frames.accesses */
 } Collector;
 
 static void add_object(Pass *pass, Frames *frames, Symbol *symbol) {
@@ -105,11 +105,30 @@ static void add_access(Collector *collector, FrameAccess access) {
         access.at.base_count = 1;
     }
     access.is_empty = !interval_clip(&access.starts, low, high);
+    access.is_solid = !frames->argument && access.at.base_count == 1 &&
+                      lowest_bit(access.at.objects) == access.at.objects;
     PUSH(collector->pass->arena, frames->accesses, access);
 }
 
+static bool has_escaped(const Collector *collector, const FramePointer *pointer) {
+    for (uint32_t i = 0; i < collector->escapes.count; i++) {
+        const FramePointer *earlier =
+            &collector->frames->accesses.items[collector->escapes.items[i]].at;
+        if (!(pointer->objects & ~earlier->objects) && earlier->floor <= pointer->floor &&
+            pointer->ceiling <= earlier->ceiling)
+            return true;
+    }
+    return false;
+}
+
+/* Unoptimized code lets one frame escape at every call, and each escape costs a visit to all of it.
+ */
 static void add_escape(Collector *collector, Stmt *stmt, const Operand *operand,
                        FramePointer pointer) {
+    if (has_escaped(collector, &pointer))
+        return;
+    if (collector->escapes.count < MOST_ESCAPES_COMPARED)
+        PUSH(collector->pass->arena, collector->escapes, collector->frames->accesses.count);
     pointer.base_count = 1;
     pointer.bases[0] = 0;
     pointer.index = interval_any(64);

@@ -55,6 +55,7 @@ typedef struct FrameAccess {
     FramePointer at;        /* of the first byte; for the last two kinds, of every byte */
     Interval starts;        /* holds every position at which it may start */
     bool is_empty;          /* there is none, so it never runs */
+    bool is_solid;          /* it may start at each of them */
     uint32_t size;
     Stmt *call; /* FRAME_ARGUMENT */
     ArgumentKey key;
@@ -89,7 +90,7 @@ bool may_start_at(const Frames *frames, const FrameAccess *access, int64_t posit
     for (int64_t position = (access)->starts.low;                                                  \
          !(access)->is_empty && (position) <= (access)->starts.high;                               \
          (position) += (access)->starts.stride ? (int64_t)(access)->starts.stride : 1)             \
-        if (may_start_at(frames, access, position))
+        if ((access)->is_solid || may_start_at(frames, access, position))
 
 static inline bool is_exact(const FramePointer *pointer) {
     return pointer->objects && pointer->base_count == 1 && !pointer->index.stride;

@@ -22,7 +22,8 @@ bool is_fixed_in_place(const Pass *pass, const Stmt *stmt) {
         const Summary *summary = summary_of_call(pass, stmt);
         return !summary || summary->is_fixed_in_place;
     }
-    if (stmt->mnemonic->effects.motion == MOTION_CONVERGENT || is_opcode(stmt, OP_TRAP) || stmt->reads_changing)
+    if (stmt->mnemonic->effects.motion == MOTION_CONVERGENT || is_opcode(stmt, OP_TRAP) ||
+        stmt->reads_changing)
         return true;
     /* A thread that polls with an atomic takes its result. */
     for (uint32_t i = 0; is_opcode(stmt, OP_ATOM) && i < stmt->count; i++)
