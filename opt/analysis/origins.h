@@ -43,6 +43,7 @@ typedef enum Trait {
     MAY_LACK_BASE = 1 << 1,
     WAS_DIVIDED = 1 << 2,    /* multiplying it may give an address back */
     WAS_SUBTRACTED = 1 << 3, /* adding a base may cancel that base */
+    HIDES_BASE = 1 << 4, /* what was added to it had bases, which count if its own are cancelled */
 } Trait;
 
 typedef struct Origins {

@@ -21,21 +21,26 @@ static bool is_base_of_sum(Provenance a, Provenance b) {
     return is_certain_pointer(a) && !is_certain_pointer(b) && !(may_be_index && b.bases);
 }
 
+/* Whether adding `b` may take away the base of `a` and leave another. `p + (-p & 15)` has one
+ * origin, and stays in its space. */
+static bool may_exchange_base(Provenance a, Provenance b) {
+    OriginSet taint = a.taint | b.taint;
+    return (b.traits & WAS_SUBTRACTED) && ((b.taint & a.bases) || (a.traits & HIDES_BASE)) &&
+           lowest_bit(taint) != taint;
+}
+
 static Provenance sum(Provenance a, Provenance b) {
     Provenance both = joined(a, b);
-    if (((a.traits & WAS_SUBTRACTED) && (a.taint & b.bases)) ||
-        ((b.traits & WAS_SUBTRACTED) && (b.taint & a.bases))) {
-        /* `p + (-p & 15)` has one origin, and stays in its space. */
-        if (lowest_bit(both.taint) != both.taint) {
-            both = disguised(both);
-            both.traits &= ~MAY_LACK_BASE | (a.traits & b.traits);
-            return both;
-        }
+    if (may_exchange_base(a, b) || may_exchange_base(b, a)) {
+        both = disguised(both);
+        both.traits &= ~MAY_LACK_BASE | (a.traits & b.traits);
+        return both;
     }
     if (is_base_of_sum(a, b) || is_base_of_sum(b, a)) {
         Provenance pointer = is_certain_pointer(a) ? a : b;
         pointer.taint = both.taint;
-        pointer.traits |= both.traits & WAS_SUBTRACTED;
+        pointer.traits |= both.traits & (WAS_SUBTRACTED | HIDES_BASE);
+        pointer.traits |= a.bases && b.bases && !(both.traits & WAS_DIVIDED) ? HIDES_BASE : 0;
         return pointer;
     }
     if (is_certain_pointer(a) && is_certain_pointer(b))
@@ -47,9 +52,9 @@ static Provenance sum(Provenance a, Provenance b) {
 static Provenance difference(Provenance a, Provenance b) {
     if (!b.taint)
         return a;
-    /* In `a - (x - y)`, y may be the pointer. */
-    bool keeps_base =
-        !is_certain_pointer(b) && !(a.bases & b.taint) && !(b.traits & WAS_SUBTRACTED);
+    /* In `a - (x - y)`, y may be the pointer, and in `(a + x) - y`, x may. */
+    bool keeps_base = !is_certain_pointer(b) && !(a.bases & b.taint) &&
+                      !(b.traits & WAS_SUBTRACTED) && !((a.traits & HIDES_BASE) && b.bases);
     Provenance result = keeps_base ? a : disguised(joined(a, b));
     result.taint |= b.taint;
     result.traits |= WAS_SUBTRACTED;

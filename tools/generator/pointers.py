@@ -159,11 +159,56 @@ def _by_difference(body: Body, pointer: Pointer) -> Pointer:
     return pointer.held_in(body.compute("rd", total, other, distance))
 
 
+def _by_cancelling(body: Body, pointer: Pointer) -> Pointer:
+    """pointer + other - other in some order, where one `other` has been through memory."""
+    other = generic(body, body.pick(body.pointers))
+    if not other or other.home == "local" or pointer.home == "local":
+        return pointer
+    slot = body.fresh("slot")[1:]
+    body.declarations.append(f".local .align 8 .b8 {slot}[8]")
+    hidden = body.compute("rd", "cvta.local.u64", slot)
+    body.emit(f"st.volatile.u64 [{hidden}], {other.base}")
+    plus, minus = other.base, body.compute("rd", "ld.volatile.u64", f"[{hidden}]")
+    if body.chance(0.3):
+        plus, minus = minus, plus
+    pointer = in_register(body, pointer)
+    first, second = body.pick(((pointer.base, plus), (plus, pointer.base)))
+    match body.below(4):
+        case 0:
+            total = ("add.s64", first, body.compute("rd", "sub.s64", second, minus))
+        case 1:
+            total = ("sub.s64", first, body.compute("rd", "sub.s64", minus, second))
+        case 2:
+            total = ("sub.s64", body.compute("rd", "add.s64", first, second), minus)
+        case _:
+            negative = body.compute("rd", "neg.s64", minus)
+            total = ("add.s64", body.compute("rd", "add.s64", first, negative), second)
+    return pointer.held_in(body.compute("rd", *total))
+
+
 def _through_halves(body: Body, pointer: Pointer) -> Pointer:
     pointer = in_register(body, pointer)
-    halves = f"{{{body.fresh('r')}, {body.fresh('r')}}}"
-    body.emit(f"mov.b64 {halves}, {pointer.base}")
-    return pointer.held_in(body.compute("rd", "mov.b64", halves))
+    low, high = body.fresh("r"), body.fresh("r")
+    body.emit(f"mov.b64 {{{low}, {high}}}, {pointer.base}")
+    if body.chance(0.5):
+        return pointer.held_in(body.compute("rd", "mov.b64", f"{{{low}, {high}}}"))
+    low, high = (body.compute("rd", "cvt.u64.u32", half) for half in (low, high))
+    match body.below(3):
+        case 0:
+            whole = body.compute("rd", "bfi.b64", high, low, 32, 32)
+        case 1:
+            whole = body.compute("rd", "mad.lo.u64", high, 1 << 32, low)
+        case _:
+            whole = body.compute("rd", "or.b64", body.compute("rd", "shl.b64", high, 32), low)
+    return pointer.held_in(whole)
+
+
+def _untagged(body: Body, pointer: Pointer) -> Pointer:
+    """With a tag put in its top bits, and shifted out again."""
+    pointer = in_register(body, pointer)
+    tagged = body.compute("rd", "or.b64", pointer.base, 5 << 60)
+    raised = body.compute("rd", "shl.b64", tagged, 4)
+    return pointer.held_in(body.compute("rd", "shr.u64", raised, 4))
 
 
 def _spilled(body: Body, pointer: Pointer) -> Pointer:
@@ -191,7 +236,8 @@ def _loaded(body: Body, pointer: Pointer) -> Pointer:
 
 
 COMMON = (_converted, _converted, _displaced, _displaced, indexed, indexed, indexed, _merged)
-RARE = (_merged, aligned_up, aligned_up, _by_difference, _through_halves, _spilled, _loaded)
+DISGUISES = (_by_difference, _by_cancelling, _through_halves, _untagged)
+RARE = (_merged, aligned_up, aligned_up, _spilled, _spilled, _loaded, *DISGUISES)
 
 
 def derived(body: Body, pointer: Pointer) -> Pointer:
