@@ -14,6 +14,9 @@
 /* Bytes. Choosing a source first would cost more than the selects that ptxas makes of these. */
 enum { SELECTED_BY_PTXAS = 16 };
 
+static const char needs_one_copy[] =
+    "a .func's parameter that is indexed at run time needs one copy on the stack";
+
 static uint64_t parameter_objects(const Frames *frames) {
     uint64_t objects = 0;
     for (uint32_t i = 0; i < frames->objects.count; i++)
@@ -42,7 +45,7 @@ static const char *source_obstacle(const Copies *copies, const Plan *plan) {
     if (!plan->by_name && plan->parts->count > 1 && copies->frames->size <= SELECTED_BY_PTXAS)
         return "it is small enough for ptxas to choose among its words in registers";
     if (!plan->by_name && (plan->access->at.objects & parameter_objects(copies->frames)))
-        return "a .func's parameter that is indexed at run time needs one copy on the stack";
+        return needs_one_copy;
     return NULL;
 }
 
@@ -143,8 +146,7 @@ static void run(Pass *pass) {
     for (uint32_t i = 0; i < copies.plans.count; i++) {
         Plan *plan = &copies.plans.items[i];
         if (!plan->obstacle && would_add_a_copy(&copies, plan, staying))
-            plan->obstacle =
-                "a .func's parameter that is indexed at run time needs one copy on the stack";
+            plan->obstacle = needs_one_copy;
         /* Reading some of a parameter by name gains nothing while the rest keeps it on the stack.
          */
         if (plan->obstacle ||
@@ -157,6 +159,8 @@ static void run(Pass *pass) {
             forward_load(&copies, plan);
         }
     }
+    if (!pass->changed)
+        widen_byte_loops(&copies);
     if (!pass->changed)
         explain_staying(&copies);
 }

@@ -1,7 +1,8 @@
 /* infer-spaces: a generic access whose origins all lie in one space names that space.
  *
- * The address is converted at the access, so the arithmetic that made it stays as it was. A shared
- * address is computed anew in 32 bits where that is simple, since ptxas would keep the 64. */
+ * ptxas does not cancel a cvta.to against the cvta that an address started from. So where that is
+ * simple, the address is computed anew within its space; otherwise it is converted at the access.
+ */
 #include "opt/analysis/frames.h"
 #include "opt/analysis/origins.h"
 #include "opt/edit.h"
@@ -68,26 +69,25 @@ static void convert_address(Pass *pass, Stmt *access, Space space, Converted *la
     set_operand(pass, access, address, bracketed(latest->result, offset - latest->included));
 }
 
-/* Which input of `def` is the generic shared address that it moves or aligns, or 0. */
-static uint32_t carried_address(Pass *pass, const Stmt *def) {
+/* Which input of `def` is the generic address that it moves or aligns, or 0. */
+static uint32_t carried_address(Pass *pass, const Stmt *def, Space space) {
     int64_t mask;
     if (!def || def->guarded || def->operands->reg->type.bits != 64)
         return 0;
     if (is_integer_op(def, OP_ADD, 3, 0))
-        return is_plain_register(&def->operands[1]) &&
-                       space_of(pass, &def->operands[1]) == SPACE_SHARED
+        return is_plain_register(&def->operands[1]) && space_of(pass, &def->operands[1]) == space
                    ? 1
                    : 2;
-    /* The window is aligned to far more than any mask that aligns a buffer. */
+    /* The shared window is aligned to far more than any mask that aligns a buffer. */
     if (is_integer_op(def, OP_AND, 3, 0))
-        return constant_of(pass, &def->operands[2], 64, &mask) && mask < 0 &&
-               mask >= -LARGEST_ALIGNMENT;
+        return space == SPACE_SHARED && constant_of(pass, &def->operands[2], 64, &mask) &&
+               mask < 0 && mask >= -LARGEST_ALIGNMENT;
     return is_integer_op(def, OP_MOV, 2, 0);
 }
 
-static bool enters_shared_window(const Stmt *def) {
+static bool enters_window(const Stmt *def, Space space) {
     return def && !def->guarded && is_integer_op(def, OP_CVTA, 2, 0) &&
-           def->mnemonic->space == SPACE_SHARED && def->mnemonic->type.bits == 64;
+           def->mnemonic->space == space && def->mnemonic->type.bits == 64;
 }
 
 static Operand narrowed(Cursor *cursor, Operand wide) {
@@ -100,40 +100,58 @@ static Operand narrowed(Cursor *cursor, Operand wide) {
         bare(wide));
 }
 
-/* A register with the address within the shared space, written just before each step of the generic
- * one. NULL unless those steps are a short chain from a cvta. `twins` is by value. */
-static Register *shared_twin(Pass *pass, ValueId id, Register **twins) {
+static Register *first_twin(Pass *pass, Stmt *cvta) {
+    Cursor cursor = cursor_before(pass, cvta);
+    Operand source = bare(cvta->operands[1]);
+    if (cvta->mnemonic->space == SPACE_SHARED) {
+        source = narrowed(&cursor, source);
+        return source.kind == OPERAND_INTEGER
+                   ? COMPUTE(&cursor, 32, mnemonic_of(pass, "mov.b32"), source).reg
+                   : source.reg;
+    }
+    /* Then `add %SP, N` has the twin `add %SPL, N`, which starts the same object of the frame. */
+    if (is_stack_pointer(cvta->operands->reg) && is_plain_register(&source) &&
+        definition_of(pass, source.value) && pass->ssa->def_count[source.reg->id] == 1 &&
+        !cvta->block && !source.reg->symbol->scope && can_name(pass, source.reg->symbol, cvta))
+        return source.reg;
+    return COMPUTE(&cursor, 64, mnemonic_of(pass, "mov.u64"), source).reg;
+}
+
+static Register *next_twin(Pass *pass, Stmt *def, Space space, Register *before) {
+    unsigned bits = before->type.bits;
+    Cursor cursor = cursor_before(pass, def);
+    uint32_t input = carried_address(pass, def, space);
+    Operand sources[3] = {0};
+    sources[input] = register_operand(before);
+    if (is_opcode(def, OP_MOV))
+        return COMPUTE(&cursor, bits, mnemonic_of(pass, "mov.b%u", bits), sources[1]).reg;
+    Operand other = bare(def->operands[3 - input]);
+    sources[3 - input] = bits == 32 ? narrowed(&cursor, other) : other;
+    const Mnemonic *mnemonic =
+        mnemonic_of(pass, is_opcode(def, OP_ADD) ? "add.s%u" : "and.b%u", bits);
+    return COMPUTE(&cursor, bits, mnemonic, sources[1], sources[2]).reg;
+}
+
+/* A register with the address within the space, written just before each step of the generic one.
+ * NULL unless those steps are a short chain from a cvta. `twins` is by value. */
+static Register *twin_of(Pass *pass, ValueId id, Space space, Register **twins) {
     Stmt *chain[LONGEST_CHAIN];
     uint32_t length = 0;
-    while (!twins[id] && !enters_shared_window(definition_of(pass, id))) {
+    while (!twins[id] && !enters_window(definition_of(pass, id), space)) {
         Stmt *def = definition_of(pass, id);
-        uint32_t input = carried_address(pass, def);
-        if (!input || length == LONGEST_CHAIN || !is_plain_register(&def->operands[input]))
+        uint32_t input = carried_address(pass, def, space);
+        if (!input || length == LONGEST_CHAIN || !is_plain_register(&def->operands[input]) ||
+            space_of(pass, &def->operands[input]) != space)
             return NULL;
         chain[length++] = def;
         id = def->operands[input].value;
     }
-    if (!twins[id]) {
-        Cursor cursor = cursor_before(pass, definition_of(pass, id));
-        Operand first = narrowed(&cursor, definition_of(pass, id)->operands[1]);
-        if (first.kind == OPERAND_INTEGER)
-            first = COMPUTE(&cursor, 32, mnemonic_of(pass, "mov.b32"), first);
-        twins[id] = first.reg;
-    }
+    if (!twins[id])
+        twins[id] = first_twin(pass, definition_of(pass, id));
     while (length) {
         Stmt *def = chain[--length];
-        Cursor cursor = cursor_before(pass, def);
-        Operand twin = register_operand(twins[id]);
-        if (!is_opcode(def, OP_MOV)) {
-            Operand other = narrowed(&cursor, def->operands[3 - carried_address(pass, def)]);
-            twin = COMPUTE(&cursor, 32,
-                           mnemonic_of(pass, is_opcode(def, OP_ADD) ? "add.s32" : "and.b32"), twin,
-                           other);
-        } else {
-            twin = COMPUTE(&cursor, 32, mnemonic_of(pass, "mov.b32"), twin);
-        }
+        twins[def->operands->value] = next_twin(pass, def, space, twins[id]);
         id = def->operands->value;
-        twins[id] = twin.reg;
     }
     return twins[id];
 }
@@ -174,8 +192,8 @@ static void run(Pass *pass) {
         if (!begin_rewrite(pass, access, "the access names its space now"))
             return;
         Operand *address = address_of(access);
-        Register *twin = space == SPACE_SHARED && address->value
-                             ? shared_twin(pass, address->value, twins)
+        Register *twin = space != SPACE_GLOBAL && address->value
+                             ? twin_of(pass, address->value, space, twins)
                              : NULL;
         if (twin)
             set_operand(pass, access, address, bracketed(register_operand(twin), address->number));

@@ -15,6 +15,7 @@ core_sources += files(
   'analysis/uniformity.c',
   'clone.c',
   'copies/arguments.c',
+  'copies/byte_loops.c',
   'copies/contents.c',
   'copies/loads.c',
   'copies/offsets.c',

@@ -129,6 +129,9 @@ Operand source_address(const Copies *copies, Cursor *cursor, Symbol *source, boo
 const char *argument_obstacle(const Copies *copies, const Plan *plan);
 void forward_argument(Copies *copies, const Plan *plan);
 
+/* byte_loops.c */
+void widen_byte_loops(const Copies *copies);
+
 static inline const Content *content_of(const Copies *copies, ContentId id) {
     return &copies->contents.items[id];
 }

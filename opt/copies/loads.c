@@ -88,13 +88,13 @@ void read_by_name(Pass *pass, Stmt *load, Symbol *source, int64_t offset) {
     finish_from_parts(&cursor, load, parts, unit);
 }
 
-/* `later` where the load starts at or after the piece, and otherwise `earlier`. */
-static Operand choose(Rewriter *rewriter, const Piece *piece, unsigned bits, Operand later,
+/* `later` where the load starts at or after `from`, and otherwise `earlier`. */
+static Operand choose(Rewriter *rewriter, int64_t from, unsigned bits, Operand later,
                       Operand earlier) {
     Pass *pass = rewriter->cursor.pass;
     Operand narrow =
         COMPUTE(&rewriter->cursor, 32, mnemonic_of(pass, "cvt.u32.u64"), rewriter->offset);
-    int64_t threshold = sign_extend((uint64_t)piece->from - (uint64_t)rewriter->displacement, 32);
+    int64_t threshold = sign_extend((uint64_t)from - (uint64_t)rewriter->displacement, 32);
     Operand reached = COMPUTE(&rewriter->cursor, 1, mnemonic_of(pass, "setp.ge.s32"), narrow,
                               integer_operand(threshold));
     return COMPUTE(&rewriter->cursor, bits, mnemonic_of(pass, "selp.b%u", bits), later, earlier,
@@ -153,12 +153,78 @@ static Operand indexed_address(Rewriter *rewriter, const Part *part, int64_t wit
                              : indexed_base(rewriter, content->source, content->delta);
         Operand own_index = is_gap ? integer_operand(0) : rewriter->offset;
         has_gaps |= is_gap;
-        base = i ? choose(rewriter, piece, 64, own, base) : own;
-        index = i && has_gaps ? choose(rewriter, piece, 64, own_index, index) : own_index;
+        base = i ? choose(rewriter, piece->from, 64, own, base) : own;
+        index = i && has_gaps ? choose(rewriter, piece->from, 64, own_index, index) : own_index;
     }
     return bracketed(
         COMPUTE(&rewriter->cursor, 64, mnemonic_of(rewriter->cursor.pass, "add.s64"), base, index),
         displacement);
+}
+
+/* An address that is a choice between constant ones, made before the loop, plus what `step` adds.
+ */
+typedef struct Choice {
+    Stmt *step;
+    const Operand *chosen, *added;
+    const Content *contents[MOST_BASES]; /* what each alternative goes on to read */
+} Choice;
+
+static bool find_choice(const Rewriter *rewriter, Choice *choice) {
+    const Pass *pass = rewriter->cursor.pass;
+    const Frames *frames = rewriter->copies->frames;
+    const FramePointer *at = &rewriter->plan->access->at;
+    const Part *part = rewriter->plan->parts;
+    const Loop *loop = block_of(pass->cfg, rewriter->load)->loop;
+    Stmt *step = definition_of(pass, rewriter->plan->access->operand->value);
+    if (!loop || part->count < 2 || !step || !is_integer_op(step, OP_ADD, 3, 0))
+        return false;
+    uint32_t side = frame_pointer_at(frames, &step->operands[1]).objects ? 1 : 2;
+    *choice = (Choice){step, &step->operands[side], &step->operands[3 - side]};
+    FramePointer chosen = frame_pointer_at(frames, choice->chosen);
+    if (!is_plain_register(choice->chosen) || chosen.index.stride || chosen.index.low ||
+        chosen.base_count != at->base_count || at->index.low < -LARGEST_FRAME ||
+        at->index.high > LARGEST_FRAME)
+        return false;
+    const Value *value = value_of(pass, choice->chosen->value);
+    const Block *home = &pass->cfg->blocks[value->block];
+    if (loop_contains(loop, home) || value->kind == VALUE_GUARDED)
+        return false;
+    for (uint32_t i = 0, piece = 0; i < at->base_count; i++) {
+        while (piece + 1 < part->count &&
+               part->pieces[piece + 1].from <= at->bases[i] + at->index.low)
+            piece++;
+        const Content *content = choice->contents[i] =
+            piece_content(rewriter, &part->pieces[piece]);
+        if ((piece + 1 < part->count &&
+             part->pieces[piece + 1].from <= at->bases[i] + at->index.high) ||
+            !content->source || view_of(rewriter->copies, content->source) ||
+            !can_name(pass, content->source, home->first) ||
+            !can_name(pass, content->source, pass->function->last))
+            return false;
+    }
+    return true;
+}
+
+/* Chooses the source once, where the address was chosen. If the loop is itself a copy, the next
+ * round then sees it copy from one address. */
+static Operand chosen_address(Rewriter *rewriter, const Choice *choice) {
+    Pass *pass = rewriter->cursor.pass;
+    const Value *value = value_of(pass, choice->chosen->value);
+    FramePointer chosen = frame_pointer_at(rewriter->copies->frames, choice->chosen);
+    rewriter->offset = offset_operand(rewriter->copies, choice->chosen);
+    rewriter->cursor = value->def ? cursor_after(pass, value->def)
+                                  : cursor_at_start(pass, &pass->cfg->blocks[value->block]);
+    Operand address = {0};
+    for (uint32_t i = 0; i < chosen.base_count; i++) {
+        const Content *content = choice->contents[i];
+        Operand own = indexed_base(rewriter, content->source, chosen.bases[i] + content->delta);
+        address =
+            i ? choose(rewriter, chosen.bases[i] + rewriter->displacement, 64, own, address) : own;
+    }
+    Cursor cursor = cursor_before(pass, choice->step);
+    return bracketed(
+        COMPUTE(&cursor, 64, mnemonic_of(pass, "add.s64"), address, bare(*choice->added)),
+        rewriter->displacement);
 }
 
 static Operand load_part(Rewriter *rewriter, const Part *part, int64_t within) {
@@ -183,7 +249,7 @@ static Operand load_part(Rewriter *rewriter, const Part *part, int64_t within) {
         }
         Operand own = indexed[source->space];
         if (own.reg != latest.reg)
-            value = value.reg ? choose(rewriter, piece, unit_bits(unit), own, value) : own;
+            value = value.reg ? choose(rewriter, piece->from, unit_bits(unit), own, value) : own;
         latest = own;
     }
     /* A register that is never written is as undefined as the bytes were. */
@@ -214,10 +280,14 @@ void forward_load(Copies *copies, const Plan *plan) {
     }
     rewriter.cursor = cursor_before(pass, load);
     Symbol *source = sole_space_source(&rewriter);
+    Choice choice;
     if (source && plan->by_name) {
         read_by_name(pass, load, source,
                      plan->parts->pieces->from +
                          piece_content(&rewriter, plan->parts->pieces)->delta);
+    } else if (source && find_choice(&rewriter, &choice)) {
+        redirect_whole(pass, load, indexed_space(&rewriter, source),
+                       chosen_address(&rewriter, &choice));
     } else if (source) {
         redirect_whole(pass, load, indexed_space(&rewriter, source),
                        indexed_address(&rewriter, plan->parts, 0, source));

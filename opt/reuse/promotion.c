@@ -11,8 +11,9 @@ typedef struct Promotion {
     const Region *region;
     const Mnemonic *shape; /* of one of the accesses */
     Operand held[MOST_ELEMENTS];
-    Operand is_missing, is_dirty; /* with no register where they are not needed */
-    Operand address;              /* for the final store */
+    /* With no register where they are not needed; the first may be the second, negated. */
+    Operand is_missing, is_dirty;
+    Operand address; /* for the final store */
     bool saves_address;
 } Promotion;
 
@@ -98,7 +99,7 @@ static void add_access(Cursor *cursor, const Promotion *promotion, bool stores, 
 }
 
 static void set_flag(Cursor *cursor, Operand flag, bool value) {
-    if (flag.reg)
+    if (flag.reg && !(flag.flags & NEGATED))
         ADD(cursor, mnemonic_of(cursor->pass, "mov.pred"), flag, integer_operand(value));
 }
 
@@ -261,6 +262,19 @@ static void add_write_backs(const Promotion *promotion) {
     }
 }
 
+/* If so, the register is loaded just when it has been stored to, and one predicate tells both. */
+static bool stores_after_each_load(const Region *region) {
+    for (uint32_t i = 0; i < region->members.count; i++) {
+        const Stmt *member = region->members.items[i]->stmt;
+        const Stmt *next =
+            i + 1 < region->members.count ? region->members.items[i + 1]->stmt : NULL;
+        if (is_opcode(member, OP_LD) &&
+            (member->guarded || !next || next->guarded || next->block != member->block))
+            return false;
+    }
+    return !region->preloaded.count;
+}
+
 void keep_in_register(Reuse *reuse, const Region *region) {
     Pass *pass = reuse->pass;
     Promotion promotion = begin_promotion(reuse, region, region->members.items[0]->stmt);
@@ -270,14 +284,16 @@ void keep_in_register(Reuse *reuse, const Region *region) {
         is_surely_dirty |= is_opcode(member, OP_ST) && !member->guarded &&
                            dominates(block_of(pass->cfg, member), region->end);
     }
-    /* dce removes this one where nothing reads it. */
-    promotion.is_missing = fresh_register(pass, 1);
     if (region->has_store) {
         const Operand *address = lasting_address(pass, region);
         promotion.saves_address = !address;
         promotion.address = address ? *address : fresh_register(pass, 64);
         promotion.is_dirty = is_surely_dirty ? (Operand){0} : fresh_register(pass, 1);
     }
+    /* dce removes this one where nothing reads it. */
+    promotion.is_missing = promotion.is_dirty.reg && stores_after_each_load(region)
+                               ? negated(promotion.is_dirty)
+                               : fresh_register(pass, 1);
     for (uint32_t i = 0; i < region->preloaded.count; i++)
         preload(&promotion, region->preloaded.items[i]);
     for (uint32_t i = 0; i < region->members.count; i++)
