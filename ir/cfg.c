@@ -19,9 +19,9 @@ static void split_blocks(Arena *arena, Arena *scratch, Cfg *cfg) {
         }
         block->last = stmt;
         stmt->block = block->id;
-        /* Distances between statements must be those that a second run would see. */
+        /* Distances must be the same in a second run, and with or without .loc lines. */
         stmt->index = cfg->stmt_count;
-        cfg->stmt_count += stmt->kind != STMT_REMOVED;
+        cfg->stmt_count += stmt->kind == STMT_INSTR || stmt == cfg->function->last;
         if (stmt->kind == STMT_INSTR) {
             takes_labels = false;
             cfg->memory_count += stmt->mnemonic->effects.memory != MEMORY_NONE;

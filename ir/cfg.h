@@ -44,7 +44,7 @@ typedef struct Cfg {
     Loop **loops; /* by id: a loop before those inside it */
     uint32_t loop_count;
     bool irreducible;
-    uint32_t stmt_count;
+    uint32_t stmt_count;   /* above every Stmt.index */
     uint32_t memory_count; /* the instructions that may touch memory */
 } Cfg;
 

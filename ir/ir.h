@@ -202,7 +202,7 @@ struct Stmt {
     uint32_t count;
     uint32_t scope;
     uint32_t block; /* these two are set by cfg_build */
-    uint32_t index; /* rises along the list */
+    uint32_t index; /* how many instructions stand before it */
     uint8_t kind;   /* StmtKind */
     bool guarded;
     bool reads_changing; /* a special register such as %clock; set by assign_roles */

@@ -12,6 +12,7 @@ typedef struct Marker {
     bool *needed; /* by value */
     bool *kept;   /* by statement index */
     LIST(ValueId) work;
+    bool has_begun; /* all is one rewrite: a dead store that outlived its address would be wild */
 } Marker;
 
 static void need(Marker *marker, ValueId id) {
@@ -104,9 +105,10 @@ static bool *find_useful_loops(const Marker *marker) {
 }
 
 /* Leaves the loop at its first test; the next round removes what that makes dead. */
-static void cut_loop(Pass *pass, const Loop *loop) {
+static void cut_loop(Marker *marker, const Loop *loop) {
+    Pass *pass = marker->pass;
     Stmt *branch = loop->exiting->terminator;
-    if (!begin_rewrite(pass, branch, "removed a loop that has no effect"))
+    if (!join_rewrite(pass, &marker->has_begun, branch, "removed a loop that has no effect"))
         return;
     if (loop_contains(loop, block_of(pass->cfg, branch->operands[0].label->stmt)))
         remove_statement(pass, branch);
@@ -118,7 +120,7 @@ static void cut_loop(Pass *pass, const Loop *loop) {
             remove_statement(pass, stmt);
 }
 
-static void remove_dead_loops(const Marker *marker) {
+static void remove_dead_loops(Marker *marker) {
     Pass *pass = marker->pass;
     if (!pass->cfg->loop_count || pass->cfg->irreducible)
         return;
@@ -126,7 +128,7 @@ static void remove_dead_loops(const Marker *marker) {
     for (uint32_t id = 0; id < pass->cfg->loop_count; id++) {
         const Loop *loop = pass->cfg->loops[id];
         if (!useful[id] && loop->last == id && trip_count(pass, loop))
-            cut_loop(pass, loop);
+            cut_loop(marker, loop);
     }
 }
 
@@ -136,7 +138,7 @@ static uint64_t object_named(const Frames *frames, const Operand *operand) {
 }
 
 /* Addresses that are only compared with each other can be those of anything. */
-static void detach_compared_frames(const Marker *marker) {
+static void detach_compared_frames(Marker *marker) {
     enum { ANY_ADDRESS = 1 << 20 };
     Pass *pass = marker->pass;
     const Frames *frames = frames_of(pass);
@@ -159,11 +161,10 @@ static void detach_compared_frames(const Marker *marker) {
             else if (operand != address_of(stmt))
                 objects &= ~object_named(frames, operand);
         }
-    bool begun = false;
     for (uint32_t i = 0; i < moves.count; i++) {
         Stmt *move = moves.items[i];
         if ((objects & object_named(frames, &move->operands[1])) &&
-            join_rewrite(pass, &begun, move,
+            join_rewrite(pass, &marker->has_begun, move,
                          "a frame whose addresses are only compared needs no memory"))
             set_operand(pass, move, &move->operands[1],
                         integer_operand(ANY_ADDRESS + move->operands[1].number));
@@ -203,11 +204,10 @@ static void run(Pass *pass) {
     mark(&marker);
     remove_dead_loops(&marker);
     detach_compared_frames(&marker);
-    /* All in one rewrite: a dead store that outlived its address would be a wild one. */
-    bool begun = false;
     for (Stmt *stmt = pass->function->last; stmt; stmt = stmt->prev)
         if (stmt->kind == STMT_INSTR && !marker.kept[stmt->index] &&
-            join_rewrite(pass, &begun, stmt, "removed instructions whose results nothing needs"))
+            join_rewrite(pass, &marker.has_begun, stmt,
+                         "removed instructions whose results nothing needs"))
             remove_statement(pass, stmt);
     remove_unused_frames(pass);
 }

@@ -161,8 +161,8 @@ Cursor cursor_after(Pass *pass, Stmt *stmt) {
     return (Cursor){pass, stmt, .like = stmt};
 }
 
-/* A block with no instruction may end in the function's closing brace, or in another's. */
-static Cursor cursor_at_end(Pass *pass, const Block *block) {
+/* A block with no terminator may end in the function's closing brace, or in another's. */
+static Cursor cursor_after_block(Pass *pass, const Block *block) {
     Stmt *last = block->last;
     while (last->kind == STMT_CLOSE && last != block->first)
         last = last->prev;
@@ -174,8 +174,18 @@ Cursor cursor_at_start(Pass *pass, const Block *block) {
         if (stmt->kind == STMT_INSTR)
             return cursor_before(pass, stmt);
         if (stmt == block->last)
-            return cursor_at_end(pass, block);
+            return cursor_after_block(pass, block);
     }
+}
+
+/* What follows the block's own last statement, up to the next label, was added in this run. */
+Cursor cursor_at_end(Pass *pass, const Block *block) {
+    if (block->terminator)
+        return cursor_before(pass, block->terminator);
+    Cursor cursor = cursor_after_block(pass, block);
+    while (cursor.after->next->kind == STMT_INSTR && cursor.after->next->block == block->id)
+        cursor.after = cursor.after->next;
+    return cursor;
 }
 
 bool can_add_on_edge(const Block *from) {

@@ -78,6 +78,7 @@ bool has_byte_mask(const Pass *pass, const Stmt *load);
 Cursor cursor_before(Pass *pass, Stmt *stmt);
 Cursor cursor_after(Pass *pass, Stmt *stmt);
 Cursor cursor_at_start(Pass *pass, const Block *block); /* before its first instruction */
+Cursor cursor_at_end(Pass *pass, const Block *block);   /* before its terminator, after all else */
 
 /* Runs exactly when control passes from `from` to `to`; see can_add_on_edge. */
 Cursor cursor_on_edge(Pass *pass, const Block *from, const Block *to);

@@ -14,6 +14,10 @@
 /* Bytes. Choosing a source first would cost more than the selects that ptxas makes of these. */
 enum { SELECTED_BY_PTXAS = 16 };
 
+/* Each further piece costs a comparison and a select. In a loop, ptxas makes such chains of a small
+ * frame by itself, and reads a larger one with a single load. */
+enum { MOST_PIECES_IN_LOOP = 4, SELECTED_IN_LOOP = 32 };
+
 static const char needs_one_copy[] =
     "a .func's parameter that is indexed at run time needs one copy on the stack";
 
@@ -44,6 +48,10 @@ static const char *source_obstacle(const Copies *copies, const Plan *plan) {
         return argument_obstacle(copies, plan);
     if (!plan->by_name && plan->parts->count > 1 && copies->frames->size <= SELECTED_BY_PTXAS)
         return "it is small enough for ptxas to choose among its words in registers";
+    if (!plan->by_name && plan->parts->count > MOST_PIECES_IN_LOOP &&
+        reach_of(plan->access) > SELECTED_IN_LOOP &&
+        copies->pass->cfg->blocks[value_of(copies->pass, address->value)->block].loop)
+        return "choosing among so many sources in a loop would cost more than the copy";
     if (!plan->by_name && (plan->access->at.objects & parameter_objects(copies->frames)))
         return needs_one_copy;
     return NULL;

@@ -36,6 +36,7 @@ core_sources += files(
   'promote_locals.c',
   'promote_nc.c',
   'reuse/events.c',
+  'reuse/flags.c',
   'reuse/overwritten_stores.c',
   'reuse/promotion.c',
   'reuse/redundant_loads.c',

@@ -10,9 +10,9 @@ typedef struct Shape {
     uint32_t next_code; /* the first block from this one on that is not empty */
 } Shape;
 
-static bool holds_only(const Block *block, const Stmt *allowed) {
+static bool holds_only(const Block *block, const Stmt *one, const Stmt *other) {
     for (const Stmt *stmt = block->first;; stmt = stmt->next) {
-        if (stmt != allowed && (stmt->kind == STMT_INSTR || stmt->kind == STMT_PRAGMA))
+        if (stmt != one && stmt != other && (stmt->kind == STMT_INSTR || stmt->kind == STMT_PRAGMA))
             return false;
         if (stmt == block->last)
             return true;
@@ -21,7 +21,7 @@ static bool holds_only(const Block *block, const Stmt *allowed) {
 
 static bool is_lone_jump(const Block *block) {
     const Stmt *jump = block->terminator;
-    return jump && is_opcode(jump, OP_BRA) && !jump->guarded && holds_only(block, jump);
+    return jump && is_opcode(jump, OP_BRA) && !jump->guarded && holds_only(block, jump, NULL);
 }
 
 static Block *target_of(const Pass *pass, const Stmt *branch) {
@@ -44,7 +44,8 @@ static Shape *find_shapes(Pass *pass) {
     Shape *shapes = NEW_ARRAY(pass->scratch, Shape, cfg->count + 1);
     shapes[cfg->count].next_code = cfg->count;
     for (uint32_t id = cfg->count; id-- > 0;)
-        shapes[id].next_code = holds_only(&cfg->blocks[id], NULL) ? shapes[id + 1].next_code : id;
+        shapes[id].next_code =
+            holds_only(&cfg->blocks[id], NULL, NULL) ? shapes[id + 1].next_code : id;
     int converges = -1;
     for (uint32_t i = cfg->reachable; i-- > 0;) {
         const Block *block = cfg->order[i];
@@ -65,7 +66,7 @@ static Shape *find_shapes(Pass *pass) {
 static bool follows_trap(const Pass *pass, const Block *block) {
     const Stmt *before = pass->cfg->blocks[block->id - 1].terminator;
     return before && is_opcode(before, OP_TRAP) && block->terminator && block->leaves &&
-           holds_only(block, block->terminator);
+           holds_only(block, block->terminator, NULL);
 }
 
 static void remove_unreachable(Pass *pass, const Block *block) {
@@ -121,16 +122,37 @@ static bool branch_over_jump(Pass *pass, const Block *block, const Shape *shapes
     return true;
 }
 
+/* Whether the block only computes the guard of its branch. */
+static bool only_decides(const Pass *pass, const Block *block) {
+    const Operand *guard = guard_of(block->terminator);
+    const Stmt *test = guard ? definition_of(pass, guard->value) : NULL;
+    if (test && (!is_removable(test) || value_of(pass, guard->value)->use_count > 1))
+        test = NULL;
+    return holds_only(block, block->terminator, test);
+}
+
+/* Backwards, so that a chain of tests that only skip each other goes in one round. */
+static void remove_idle_jumps(Pass *pass) {
+    uint32_t next_code = pass->cfg->count;
+    for (uint32_t id = pass->cfg->count; id-- > 0;) {
+        const Block *block = &pass->cfg->blocks[id];
+        Stmt *branch = block->terminator;
+        bool is_idle = holds_only(block, NULL, NULL);
+        if (branch && is_opcode(branch, OP_BRA) && is_reachable(block) &&
+            target_of(pass, branch)->id > id && target_of(pass, branch)->id <= next_code &&
+            begin_rewrite(pass, branch, "removed a jump to the next block")) {
+            is_idle = only_decides(pass, block);
+            remove_statement(pass, branch);
+        }
+        next_code = is_idle ? next_code : id;
+    }
+}
+
 static void simplify(Pass *pass, const Block *block, const Shape *shapes) {
     Stmt *branch = block->terminator;
     if (!branch || !is_opcode(branch, OP_BRA) || fold_constant_guard(pass, branch))
         return;
     const Block *target = target_of(pass, branch);
-    if (target->id > block->id && shapes[block->id + 1].next_code >= target->id) {
-        if (begin_rewrite(pass, branch, "removed a jump to the next block"))
-            remove_statement(pass, branch);
-        return;
-    }
     if (branch_over_jump(pass, block, shapes))
         return;
     Label *destination = shapes[target->id].destination;
@@ -145,6 +167,7 @@ static void run(Pass *pass) {
     for (uint32_t id = 0; id < pass->cfg->count; id++)
         if (!is_reachable(&pass->cfg->blocks[id]))
             remove_unreachable(pass, &pass->cfg->blocks[id]);
+    remove_idle_jumps(pass);
     const Shape *shapes = find_shapes(pass);
     for (uint32_t id = 0; id < pass->cfg->count; id++)
         if (is_reachable(&pass->cfg->blocks[id]))

@@ -57,8 +57,10 @@ Function *declare_function(Parser *parser, Token name) {
 }
 
 static void take_signature(Function *function, const Header *header) {
-    /* Once weak, always weak: ptxas lets the definition leave the word out. */
-    if (function->symbol->linkage != LINKAGE_WEAK)
+    /* ptxas lets the definition leave out the prototype's .weak or .visible. */
+    Linkage earlier = function->symbol->linkage;
+    if (earlier != LINKAGE_WEAK &&
+        !(earlier == LINKAGE_VISIBLE && header->linkage == LINKAGE_PRIVATE))
         function->symbol->linkage = header->linkage;
     function->is_kernel = header->is_kernel;
     function->inputs = header->inputs;

@@ -274,7 +274,7 @@ static Footprint writes_of_call(Pass *pass, const Stmt *call) {
         /* What the callee takes for an offset may be the distance to another buffer, or its
          * address, divided. */
         if ((summary->writes_inputs || summary->writes_elsewhere) &&
-            (argument.traits & (WAS_SUBTRACTED | WAS_DIVIDED)))
+            (argument.traits & (IS_DIFFERENCE | WAS_DIVIDED)))
             written.origins |= argument.taint;
     }
     return written;

@@ -43,7 +43,10 @@ typedef enum Trait {
     MAY_LACK_BASE = 1 << 1,
     WAS_DIVIDED = 1 << 2,    /* multiplying it may give an address back */
     WAS_SUBTRACTED = 1 << 3, /* adding a base may cancel that base */
-    HIDES_BASE = 1 << 4, /* what was added to it had bases, which count if its own are cancelled */
+    WAS_COUNTED =
+        1 << 4, /* the same, but it was scaled or divided since, as a count of elements is */
+    HIDES_BASE = 1 << 5, /* what was added to it had bases, which count if its own are cancelled */
+    IS_DIFFERENCE = WAS_SUBTRACTED | WAS_COUNTED,
 } Trait;
 
 typedef struct Origins {

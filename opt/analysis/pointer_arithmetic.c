@@ -7,6 +7,9 @@
 
 enum { SMALL_MASK = 1 << 16 };
 
+/* Shifted by less, 32 bits do not reach the 47 of a GPU's addresses. */
+enum { SMALLEST_PAGE_BITS = 15 };
+
 static bool is_certain_pointer(Provenance a) {
     return !(a.traits & MAY_BE_OFFSET);
 }
@@ -15,9 +18,7 @@ static bool is_certain_pointer(Provenance a) {
  * divided into a count; and an address that is not generic is a small number, which can be an
  * index. */
 static bool is_base_of_sum(Provenance a, Provenance b) {
-    bool may_cancel = (a.traits & WAS_SUBTRACTED) ||
-                      (b.traits & (WAS_SUBTRACTED | WAS_DIVIDED)) == WAS_SUBTRACTED;
-    bool may_be_index = may_cancel || (a.spaces & UNKNOWN_SPACE);
+    bool may_be_index = ((a.traits | b.traits) & WAS_SUBTRACTED) || (a.spaces & UNKNOWN_SPACE);
     return is_certain_pointer(a) && !is_certain_pointer(b) && !(may_be_index && b.bases);
 }
 
@@ -25,28 +26,32 @@ static bool is_base_of_sum(Provenance a, Provenance b) {
  * origin, and stays in its space. */
 static bool may_exchange_base(Provenance a, Provenance b) {
     OriginSet taint = a.taint | b.taint;
-    return (b.traits & WAS_SUBTRACTED) && ((b.taint & a.bases) || (a.traits & HIDES_BASE)) &&
-           lowest_bit(taint) != taint;
+    return lowest_bit(taint) != taint && (((b.traits & IS_DIFFERENCE) && (b.taint & a.bases)) ||
+                                          ((b.traits & WAS_SUBTRACTED) && (a.traits & HIDES_BASE)));
+}
+
+/* A sum has a base if either term does. A zero that stands for a null pointer is none. */
+static Provenance with_either_base(Provenance total, Provenance a, Provenance b) {
+    bool has_base =
+        (a.bases && !(a.traits & MAY_LACK_BASE)) || (b.bases && !(b.traits & MAY_LACK_BASE));
+    total.traits = has_base ? total.traits & ~MAY_LACK_BASE : total.traits | MAY_LACK_BASE;
+    return total;
 }
 
 static Provenance sum(Provenance a, Provenance b) {
     Provenance both = joined(a, b);
-    if (may_exchange_base(a, b) || may_exchange_base(b, a)) {
-        both = disguised(both);
-        both.traits &= ~MAY_LACK_BASE | (a.traits & b.traits);
-        return both;
-    }
+    if (may_exchange_base(a, b) || may_exchange_base(b, a))
+        return with_either_base(disguised(both), a, b);
     if (is_base_of_sum(a, b) || is_base_of_sum(b, a)) {
         Provenance pointer = is_certain_pointer(a) ? a : b;
         pointer.taint = both.taint;
-        pointer.traits |= both.traits & (WAS_SUBTRACTED | HIDES_BASE);
-        pointer.traits |= a.bases && b.bases && !(both.traits & WAS_DIVIDED) ? HIDES_BASE : 0;
+        pointer.traits |= both.traits & (IS_DIFFERENCE | HIDES_BASE);
+        pointer.traits |= a.bases && b.bases ? HIDES_BASE : 0;
         return pointer;
     }
     if (is_certain_pointer(a) && is_certain_pointer(b))
         return disguised(both);
-    both.traits &= ~MAY_LACK_BASE | (a.traits & b.traits);
-    return both;
+    return with_either_base(both, a, b);
 }
 
 static Provenance difference(Provenance a, Provenance b) {
@@ -54,11 +59,15 @@ static Provenance difference(Provenance a, Provenance b) {
         return a;
     /* In `a - (x - y)`, y may be the pointer, and in `(a + x) - y`, x may. */
     bool keeps_base = !is_certain_pointer(b) && !(a.bases & b.taint) &&
-                      !(b.traits & WAS_SUBTRACTED) && !((a.traits & HIDES_BASE) && b.bases);
+                      !(b.traits & IS_DIFFERENCE) && !((a.traits & HIDES_BASE) && b.bases);
     Provenance result = keeps_base ? a : disguised(joined(a, b));
     result.taint |= b.taint;
     result.traits |= WAS_SUBTRACTED;
     return result;
+}
+
+static uint8_t as_count(uint8_t traits) {
+    return traits & WAS_SUBTRACTED ? (traits & ~WAS_SUBTRACTED) | WAS_COUNTED : traits;
 }
 
 static Provenance product(Origins *origins, Provenance a, Provenance b) {
@@ -71,6 +80,7 @@ static Provenance product(Origins *origins, Provenance a, Provenance b) {
     if (both.bases && (is_certain_pointer(a) || is_certain_pointer(b)))
         return disguised(both);
     origins->multiplied |= both.bases;
+    both.traits = as_count(both.traits);
     /* Memory may hold a pointer in any form, such as divided by its alignment. */
     if (both.bases & ORIGIN_BIT(ORIGIN_LOADED))
         return (Provenance){ORIGIN_BIT(ORIGIN_LOADED), both.taint, both.spaces,
@@ -78,7 +88,7 @@ static Provenance product(Origins *origins, Provenance a, Provenance b) {
     return integer(both.taint, both.traits);
 }
 
-/* A negative factor subtracts, and a huge one moves a piece into the upper half. */
+/* A negative factor subtracts, and a large one may make an address of a page's number. */
 static Provenance multiplied(const Pass *pass, Origins *origins, const Stmt *def,
                              const Provenance *in) {
     Provenance result = product(origins, in[1], in[2]);
@@ -86,9 +96,11 @@ static Provenance multiplied(const Pass *pass, Origins *origins, const Stmt *def
         int64_t factor;
         if (!constant_of(pass, &def->operands[i], def->mnemonic->type.bits, &factor))
             continue;
+        if (factor == 1 || factor == -1)
+            return factor == 1 ? in[3 - i] : difference(integer(0, 0), in[3 - i]);
         if (factor < 0 && result.taint)
-            result.traits |= WAS_SUBTRACTED;
-        if (factor && !(uint32_t)factor)
+            result.traits |= WAS_COUNTED;
+        if (factor && lowest_bit((uint64_t)factor) >> SMALLEST_PAGE_BITS)
             result = rebuilt(result);
     }
     return result;
@@ -110,7 +122,7 @@ static Provenance filled(const Pass *pass, const Stmt *def, Provenance a, Proven
 static Provenance quotient(Provenance a, OriginSet taint) {
     Provenance result = a.bases ? a : disguised(a);
     result.taint = taint;
-    result.traits |= MAY_BE_OFFSET | WAS_DIVIDED;
+    result.traits = as_count(result.traits) | MAY_BE_OFFSET | WAS_DIVIDED;
     return result;
 }
 
@@ -137,7 +149,7 @@ static Provenance converted(const Mnemonic *cvta, Provenance a) {
     else if (a.traits & MAY_LACK_BASE)
         a.bases |= a.taint | ORIGIN_BIT(ORIGIN_LOADED);
     return (Provenance){a.bases, a.taint | a.bases, is_generic ? 1U << cvta->space : UNKNOWN_SPACE,
-                        a.traits & WAS_SUBTRACTED};
+                        a.traits & IS_DIFFERENCE};
 }
 
 bool is_void(const Pass *pass, ValueId id) {
@@ -188,7 +200,8 @@ Provenance compute_provenance(Pass *pass, Origins *origins, const Stmt *def, con
     case OP_MAD:
         return sum(multiplied(pass, origins, def, in), in[3]);
     case OP_SHL:
-        if (!constant_of(pass, &def->operands[2], 32, &count) || count < 1 || count >= 32)
+        if (!constant_of(pass, &def->operands[2], 32, &count) || count < 1 ||
+            count >= SMALLEST_PAGE_BITS)
             return rebuilt(all);
         return product(origins, in[1], integer(0, 0));
     case OP_SHR:

@@ -4,6 +4,7 @@
 enum {
     REGISTER_FILE = 65536,
     COMFORTABLE = 96,
+    CALLEE_REGISTERS = 24, /* a guess, as each function is judged alone */
     GRAIN = 8,
     WORK_PER_STATEMENT = 16,
     LEAST_WORK = 1 << 18
@@ -102,6 +103,12 @@ static Pressure *pressure_of(Pass *pass) {
         change[stretch.first] += (value_of(pass, id)->reg->type.bits + 31) / 32;
         change[stretch.last] -= (value_of(pass, id)->reg->type.bits + 31) / 32;
     }
+    for (const Stmt *stmt = pass->function->first; pass->function->has_calls && stmt;
+         stmt = stmt->next)
+        if (is_opcode(stmt, OP_CALL)) {
+            change[stmt->index] += CALLEE_REGISTERS;
+            change[stmt->index + 1] -= CALLEE_REGISTERS;
+        }
     int32_t live = 0;
     for (uint32_t i = 0; i < cfg->stmt_count; i++)
         if ((live += change[i]) > pressure->live[i / GRAIN])

@@ -43,10 +43,14 @@ static Provenance symbol_provenance(const Pass *pass, Origins *origins, const Sy
 }
 
 Provenance provenance_at(Pass *pass, Origins *origins, const Operand *operand) {
-    if (operand->kind == OPERAND_REGISTER)
-        return origins->of[value_read(pass->ssa, operand)];
-    return operand->kind == OPERAND_SYMBOL ? symbol_provenance(pass, origins, operand->symbol)
-                                           : integer(0, 0);
+    if (operand->kind == OPERAND_SYMBOL)
+        return symbol_provenance(pass, origins, operand->symbol);
+    bool is_register = operand->kind == OPERAND_REGISTER;
+    Provenance value = origins->of[is_register ? value_read(pass->ssa, operand) : 0];
+    /* A JIT compiler may write a buffer's address into the code. */
+    bool may_be_address =
+        (is_register || operand->kind == OPERAND_INTEGER) && operand->number > UINT32_MAX;
+    return may_be_address ? joined(value, loaded(0, SPACE_GENERIC)) : value;
 }
 
 /* A `.func` has one origin for each parameter. */
@@ -169,7 +173,7 @@ static Provenance evaluate_load(Pass *pass, Origins *origins, ValueId id) {
                                          : argument(pass, origins, named, bits);
     Provenance from = named ? integer(0, 0) : provenance_at(pass, origins, address);
     Provenance result = {0};
-    bool elsewhere = from.traits & MAY_LACK_BASE;
+    bool elsewhere = (from.traits & MAY_LACK_BASE) || !from.bases;
     EACH_BIT (bit, from.bases | (from.traits & MAY_LACK_BASE ? from.taint : 0)) {
         if (origins->items[bit].kind == ORIGIN_PARAMETER)
             result = joined(result, parameter_bytes(pass, origins, id, origins->items[bit].symbol));
@@ -207,7 +211,7 @@ static Provenance evaluate_narrow(Pass *pass, Origins *origins, const Stmt *def)
             taint |= source.taint;
             traits |= source.traits;
         }
-    return integer(taint, (traits & WAS_SUBTRACTED) | subtraction_trait(def, taint));
+    return integer(taint, (traits & IS_DIFFERENCE) | subtraction_trait(def, taint));
 }
 
 static Provenance evaluate_result(Pass *pass, Origins *origins, ValueId id) {

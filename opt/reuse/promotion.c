@@ -11,9 +11,8 @@ typedef struct Promotion {
     const Region *region;
     const Mnemonic *shape; /* of one of the accesses */
     Operand held[MOST_ELEMENTS];
-    /* With no register where they are not needed; the first may be the second, negated. */
-    Operand is_missing, is_dirty;
-    Operand address; /* for the final store */
+    Operand is_missing, is_dirty; /* see Flags */
+    Operand address;              /* for the final store */
     bool saves_address;
 } Promotion;
 
@@ -98,9 +97,10 @@ static void add_access(Cursor *cursor, const Promotion *promotion, bool stores, 
                     operands, shape->vector + 1U);
 }
 
-static void set_flag(Cursor *cursor, Operand flag, bool value) {
-    if (flag.reg && !(flag.flags & NEGATED))
-        ADD(cursor, mnemonic_of(cursor->pass, "mov.pred"), flag, integer_operand(value));
+static Operand unnegated(Cursor *cursor, Operand predicate) {
+    if (!(predicate.flags & NEGATED))
+        return predicate;
+    return COMPUTE(cursor, 1, mnemonic_of(cursor->pass, "not.pred"), negated(predicate));
 }
 
 /* Adds the access under the cursor's guard and, if it has a register, `condition`. */
@@ -108,10 +108,9 @@ static void add_access_if(Cursor *cursor, const Promotion *promotion, bool store
                           Operand condition) {
     Cursor inner = *cursor;
     if (condition.reg && cursor->guarded) {
-        Operand guard = base_of(cursor->guard);
         inner.guarded = false;
-        if (guard.flags & NEGATED)
-            guard = COMPUTE(&inner, 1, mnemonic_of(cursor->pass, "not.pred"), negated(guard));
+        Operand guard = unnegated(&inner, base_of(cursor->guard));
+        condition = unnegated(&inner, condition);
         condition = COMPUTE(&inner, 1, mnemonic_of(cursor->pass, "and.pred"), guard, condition);
     }
     if (condition.reg) {
@@ -155,7 +154,6 @@ static void preload(const Promotion *promotion, Preload preload) {
         bool may_be_held = promotion->region && may_follow_member(promotion, from, UINT32_MAX);
         add_access_if(&cursor, promotion, false, address,
                       may_be_held ? promotion->is_missing : (Operand){0});
-        set_flag(&cursor, promotion->is_missing, false);
     }
 }
 
@@ -191,15 +189,11 @@ static void replace_member(const Promotion *promotion, const Event *member) {
     Stmt *stmt = member->stmt;
     Cursor cursor = with_guard_of(cursor_before(pass, stmt), stmt);
     Operand address = *address_of(stmt);
-    if (!is_surely_held(promotion->reuse, promotion->region, stmt)) {
+    if (!member->is_store && !is_surely_held(promotion->reuse, promotion->region, stmt)) {
         bool may_be_held = may_follow_member(promotion, block_of(pass->cfg, stmt), stmt->index);
-        if (!member->is_store)
-            add_access_if(&cursor, promotion, false, address,
-                          may_be_held ? promotion->is_missing : (Operand){0});
-        set_flag(&cursor, promotion->is_missing, false);
+        add_access_if(&cursor, promotion, false, address,
+                      may_be_held ? promotion->is_missing : (Operand){0});
     }
-    if (member->is_store)
-        set_flag(&cursor, promotion->is_dirty, true);
     if (member->is_store && promotion->saves_address) {
         ADD(&cursor, mnemonic_of(pass, "mov.u64"), promotion->address, base_of(address));
         if (address.number)
@@ -227,29 +221,24 @@ static const Operand *lasting_address(const Pass *pass, const Region *region) {
     return NULL;
 }
 
-static void write_back(const Promotion *promotion, Cursor cursor, bool goes_on) {
-    if (promotion->region->has_store)
-        add_access_if(&cursor, promotion, true, promotion->address, promotion->is_dirty);
-    if (goes_on) {
-        set_flag(&cursor, promotion->is_dirty, false);
-        set_flag(&cursor, promotion->is_missing, true);
-    }
+static void write_back(const Promotion *promotion, Cursor cursor) {
+    add_access_if(&cursor, promotion, true, promotion->address, promotion->is_dirty);
 }
 
 static void write_back_at_return(const Promotion *promotion, const Block *block) {
     Pass *pass = promotion->reuse->pass;
     Stmt *last = block->terminator;
     if (last && !is_opcode(last, OP_BRA) && !is_opcode(last, OP_BRX))
-        write_back(promotion, with_guard_of(cursor_before(pass, last), last), false);
+        write_back(promotion, with_guard_of(cursor_before(pass, last), last));
     if (block->id + 1 == pass->cfg->count && !last)
-        write_back(promotion, cursor_before(pass, pass->function->last), false);
+        write_back(promotion, cursor_before(pass, pass->function->last));
 }
 
-static void add_write_backs(const Promotion *promotion) {
+static void add_write_backs(const Promotion *promotion, const Flags *flags) {
     const Reuse *reuse = promotion->reuse;
     const Region *region = promotion->region;
     if (region->end) {
-        write_back(promotion, cursor_at_start(reuse->pass, region->end), region->end->loop != NULL);
+        write_back(promotion, flags->at_end);
         return;
     }
     for (uint32_t i = 0; i < region->blocks.count; i++)
@@ -262,44 +251,23 @@ static void add_write_backs(const Promotion *promotion) {
     }
 }
 
-/* If so, the register is loaded just when it has been stored to, and one predicate tells both. */
-static bool stores_after_each_load(const Region *region) {
-    for (uint32_t i = 0; i < region->members.count; i++) {
-        const Stmt *member = region->members.items[i]->stmt;
-        const Stmt *next =
-            i + 1 < region->members.count ? region->members.items[i + 1]->stmt : NULL;
-        if (is_opcode(member, OP_LD) &&
-            (member->guarded || !next || next->guarded || next->block != member->block))
-            return false;
-    }
-    return !region->preloaded.count;
-}
-
 void keep_in_register(Reuse *reuse, const Region *region) {
     Pass *pass = reuse->pass;
     Promotion promotion = begin_promotion(reuse, region, region->members.items[0]->stmt);
-    bool is_surely_dirty = false;
-    for (uint32_t i = 0; region->end && i < region->members.count; i++) {
-        const Stmt *member = region->members.items[i]->stmt;
-        is_surely_dirty |= is_opcode(member, OP_ST) && !member->guarded &&
-                           dominates(block_of(pass->cfg, member), region->end);
-    }
+    const Flags *flags = shared_flags(reuse, region);
+    if (!flags)
+        flags = create_flags(reuse, region);
+    promotion.is_missing = flags->is_missing;
+    promotion.is_dirty = flags->is_dirty;
     if (region->has_store) {
         const Operand *address = lasting_address(pass, region);
         promotion.saves_address = !address;
         promotion.address = address ? *address : fresh_register(pass, 64);
-        promotion.is_dirty = is_surely_dirty ? (Operand){0} : fresh_register(pass, 1);
     }
-    /* dce removes this one where nothing reads it. */
-    promotion.is_missing = promotion.is_dirty.reg && stores_after_each_load(region)
-                               ? negated(promotion.is_dirty)
-                               : fresh_register(pass, 1);
     for (uint32_t i = 0; i < region->preloaded.count; i++)
         preload(&promotion, region->preloaded.items[i]);
     for (uint32_t i = 0; i < region->members.count; i++)
         replace_member(&promotion, region->members.items[i]);
-    add_write_backs(&promotion);
-    Cursor entry = cursor_after(pass, pass->function->first);
-    set_flag(&entry, promotion.is_missing, true);
-    set_flag(&entry, promotion.is_dirty, false);
+    if (region->has_store)
+        add_write_backs(&promotion, flags);
 }

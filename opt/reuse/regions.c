@@ -225,21 +225,33 @@ static bool claim(Finder *finder, const Region *region, bool taking) {
     return is_free;
 }
 
+/* The loop throughout which this member's value is held; NULL if none, or as for the one before. */
+static const Loop *holding_loop(const Reuse *reuse, const Region *region, uint32_t member) {
+    if (region->only_loop)
+        return member ? NULL : region->only_loop;
+    const Loop *loop = outermost_invariant(reuse, region->members.items[member]);
+    return member && loop == outermost_invariant(reuse, region->members.items[member - 1]) ? NULL
+                                                                                           : loop;
+}
+
 static bool commit(Finder *finder, const Region *region, const char *what) {
-    Pass *pass = finder->reuse->pass;
-    const Event *first = region->members.items[0];
-    const Loop *reserved = NULL;
+    Reuse *reuse = finder->reuse;
+    const Stmt *first = region->members.items[0]->stmt;
     if (!claim(finder, region, false))
         return refuse(finder, "", NULL);
     for (uint32_t i = 0; i < region->members.count; i++) {
-        const Loop *loop = region->only_loop
-                               ? region->only_loop
-                               : outermost_invariant(finder->reuse, region->members.items[i]);
-        if (loop && loop != reserved && !reserve_registers_in(pass, loop, access_size(first->stmt)))
+        const Loop *loop = holding_loop(reuse, region, i);
+        if (loop && !has_room_for_flags(reuse, region, loop))
+            return refuse(finder,
+                          "tracking whether it was loaded or stored would take too many predicates",
+                          NULL);
+        if (loop && !reserve_registers_in(reuse->pass, loop, access_size(first)))
             return refuse(finder, "holding the value would take too many registers", NULL);
-        reserved = loop ? loop : reserved;
     }
-    return begin_rewrite(pass, first->stmt, what) && claim(finder, region, true);
+    for (uint32_t i = 0; i < region->members.count; i++)
+        if (holding_loop(reuse, region, i))
+            count_flags(reuse, region, holding_loop(reuse, region, i));
+    return begin_rewrite(reuse->pass, first, what) && claim(finder, region, true);
 }
 
 /* A load that some member always precedes needs no help; else the outermost loop that is sure of
@@ -368,6 +380,7 @@ void promote_locations(Reuse *reuse) {
                      NEW_ARRAY(pass->scratch, uint32_t, pass->cfg->count),
                      NEW_ARRAY(pass->scratch, const Claim *, pass->cfg->count),
                      NEW_ARRAY(pass->scratch, uint32_t, reuse->events.count)};
+    reuse->flag_counts = NEW_ARRAY(pass->scratch, uint32_t, pass->cfg->loop_count);
     for (uint32_t first = 0, end = 0; first < reuse->sorted.count; first = end) {
         while (end < reuse->sorted.count &&
                same_location(reuse->sorted.items[first], reuse->sorted.items[end]))

@@ -27,6 +27,8 @@ typedef struct Reuse {
     uint32_t *seen;     /* by block: the latest search to visit it */
     uint32_t search;
     int64_t work_left;
+    struct Flags *flags;   /* a list of those made in this run */
+    uint32_t *flag_counts; /* by loop: how many of them it has to hold */
 } Reuse;
 
 /* events.c. False if there is nothing to work on. */
@@ -67,6 +69,20 @@ typedef struct Region {
     LIST(Block *) blocks;  /* those that a member may run before; each has Reuse.seen == search */
     LIST(Preload) preloaded;
 } Region;
+
+/* A predicate has no register where it is not needed; the first may be the second, negated. */
+typedef struct Flags {
+    Region region; /* the first to use them */
+    Operand is_missing, is_dirty;
+    Cursor at_end; /* before they are cleared there */
+    struct Flags *next;
+} Flags;
+
+/* flags.c */
+Flags *shared_flags(const Reuse *reuse, const Region *region); /* NULL if no earlier ones serve */
+Flags *create_flags(Reuse *reuse, const Region *region);
+bool has_room_for_flags(const Reuse *reuse, const Region *region, const Loop *loop);
+void count_flags(Reuse *reuse, const Region *region, const Loop *loop);
 
 /* promotion.c */
 bool can_load_before(const Reuse *reuse, const Event *load, const Loop *loop);
