@@ -219,6 +219,30 @@ def reuse_slot(body: Body) -> None:
         memory.load(body, pointers.indexed(body, pointer))
 
 
+def copy_of_choice(body: Body) -> None:
+    """h = c ? f : g, where f and g are copies too. A choice may start inside one and run on."""
+    name = body.fresh("choice")[1:]
+    body.declarations.append(f".local .align 8 .b8 {name}[48]")
+    frame = pointers.in_register(body, Pointer(name, "local", "local", 48, 8, True, object_align=8))
+    fill(body, frame, 16)
+    fill(body, frame.plus(16), 16)
+    chosen = pointers.merged(body, frame.plus(body.pick((0, 0, 0, 8))), frame.plus(16))
+    _copy_in_loop(body, frame.plus(32), chosen, 16)
+    memory.load(body, pointers.indexed(body, frame.plus(32)))
+
+
+def clear(body: Body) -> None:
+    """memset, a byte at a time."""
+    target = some_pointer(body)
+    if target.home != "local" or not (target.writable or body.is_kernel):
+        return
+    base = pointers.in_register(body, target).base
+    with control.counted_loop(body, 1 + body.below(min(target.room, 24))) as count:
+        address = pointers.scaled_sum(body, base, count, 1, "u")
+        body.emit(f"st{target.suffix}.u8 [{address}], {body.pick((0, 0, 129))}")
+    memory.load(body, pointers.indexed(body, target))
+
+
 def pointer_table(body: Body) -> None:
     """The kernel's struct of pointers is copied to the stack, and a pointer is read back."""
     views = f"{body.program.name}_views"

@@ -153,6 +153,7 @@ THEMES: tuple[tuple[Step, ...], ...] = (
     (memory.updating_loop, memory.access, control.loop, control.leave),
     (memory.stencil, memory.stencil, values.arithmetic, control.loop),
     (frames.read, frames.read, frames.read_checked, frames.reuse_slot, memory.walk),
+    (frames.read, frames.copy_of_choice, frames.clear),
     (frames.read, call, call, control.scope, frames.compare_addresses),
 )
 

@@ -129,6 +129,7 @@ def updating_loop(body: Body) -> None:
     if not (total.writable and total.defined and total.align >= 4):
         return
     running = body.compute("r", f"ld{total.suffix}.u32", total.at()) if body.chance(0.3) else None
+    neighbours = [total.plus(4 * i) for i in range(1, min(body.pick((1, 1, 3)), total.room // 4))]
     for unrolled in body.pick(((1,), (1,), (2,), (2, 1))):
         with control.short_loop(body):
             for _ in range(unrolled):
@@ -138,6 +139,8 @@ def updating_loop(body: Body) -> None:
                     body.emit(f"st{total.suffix}.u32 {total.at()}, {running}")
                 else:
                     _update(body, total)
+                for neighbour in neighbours:
+                    _update(body, neighbour)
                 if body.chance(0.3):
                     body.statements(1)
     if body.chance(0.4):
