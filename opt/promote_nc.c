@@ -38,26 +38,6 @@ static void find_hazards(Pass *pass, Hazards *hazards) {
         }
 }
 
-/* With no promise and no variable, a store to global memory may hit any load's bytes. That is the
- * common case, and needs no origins. */
-static const Stmt *store_that_aliases_all(const Pass *pass) {
-    const Stmt *store = NULL;
-    if (pass->optimizer->settings->promises.rules.count ||
-        (pass->function->annotations & ANNOTATION_RESTRICT))
-        return NULL;
-    for (uint32_t i = 0; i < pass->cfg->reachable; i++)
-        EACH_IN_BLOCK (stmt, pass->cfg->order[i]) {
-            if (stmt->mnemonic->effects.order == ORDER_WAITS)
-                return NULL;
-            if (!store && is_opcode(stmt, OP_ST) && stmt->mnemonic->space == SPACE_GLOBAL)
-                store = stmt;
-            EACH_OPERAND (operand, stmt)
-                if (operand->kind == OPERAND_SYMBOL && operand->symbol->space == SPACE_GLOBAL)
-                    return NULL;
-        }
-    return store;
-}
-
 static const char *why_not_alone(const Stmt *wait) {
     if (is_opcode(wait, OP_CALL))
         return "a call may write anything, or wait for another writer";

@@ -155,7 +155,7 @@ def test_past_a_budget_a_remark_says_so(name, run_capped):
 
 
 def reader_chain(depth):
-    """The kernel passes a copy of a constant down `depth` calls, to one that takes it to be local."""
+    """A copy of a constant is passed down `depth` calls, to one that takes it to be local."""
 
     def call(callee):
         return f"{{ .param .b64 x; st.param.b64 [x], d; call f{callee}, (x); }}"

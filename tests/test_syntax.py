@@ -37,6 +37,18 @@ def test_optimized_output_assembles(path, optimize):
     assert optimize(optimized) == optimized
 
 
+def test_shortcut_reads_as_the_grammar_does(optimize):
+    """parser/shortcut.re gives up at a block comment, and the grammar then reads the statement."""
+    paths = [*TESTS.glob("syntax/accepted/*.ptx"), *TESTS.glob("cases/*/*.ptx")]
+    code = re.compile(rb'("[^"]*"|//[^\n]*|/\*.*?\*/|^\s*#[^\n]*)|([;,])', re.DOTALL | re.MULTILINE)
+    for path in paths:
+        text = path.read_bytes()
+        hindered = code.sub(lambda found: found[1] or b"/**/" + found[2], text)
+        assert hindered != text or b";" not in text
+        reprinted = optimize(hindered, "-O0", "--reprint").replace(b"/**/", b"")
+        assert reprinted == optimize(text, "-O0", "--reprint").replace(b"/**/", b""), path
+
+
 @each_file("tidied")
 @pytest.mark.parametrize("flags", [["-O0"], ["-O0", "--reprint"], []], ids=" ".join)
 def test_tidied_so_that_ptxas_accepts_it(path, flags, optimize):

@@ -328,3 +328,22 @@ bool may_overlap(const Origins *origins, Footprint a, Footprint b) {
         return false;
     return (aliases_of(origins, a.origins) & b.origins) != 0;
 }
+
+/* Only a promise or a variable makes may_be_same false for two global origins. */
+const Stmt *store_that_aliases_all(const Pass *pass) {
+    const Stmt *store = NULL;
+    if (pass->optimizer->settings->promises.rules.count ||
+        (pass->function->annotations & ANNOTATION_RESTRICT))
+        return NULL;
+    for (uint32_t i = 0; i < pass->cfg->reachable; i++)
+        EACH_IN_BLOCK (stmt, pass->cfg->order[i]) {
+            if (stmt->mnemonic->effects.order == ORDER_WAITS)
+                return NULL;
+            if (!store && is_opcode(stmt, OP_ST) && stmt->mnemonic->space == SPACE_GLOBAL)
+                store = stmt;
+            EACH_OPERAND (operand, stmt)
+                if (operand->kind == OPERAND_SYMBOL && operand->symbol->space == SPACE_GLOBAL)
+                    return NULL;
+        }
+    return store;
+}

@@ -103,6 +103,10 @@ Order order_of(const Pass *pass, const Stmt *stmt);
 OriginSet aliases_of(const Origins *origins, OriginSet set);
 bool may_overlap(const Origins *origins, Footprint a, Footprint b);
 
+/* A global store that may write what any load reads, in a function that waits for nobody; or NULL.
+ * That is the common case, and this finds it without the origins. */
+const Stmt *store_that_aliases_all(const Pass *pass);
+
 /* summaries.c */
 const Summary *summary_of_call(const Pass *pass, const Stmt *call); /* NULL if unknown */
 Summary summarize_function(Pass *pass);
