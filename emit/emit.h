@@ -21,7 +21,6 @@ void emit_function(const Emitter *emitter, const Function *function);
 
 /* statement.c: from the IR alone. */
 void emit_source(const Emitter *emitter, Span span);
-void emit_register(const Emitter *emitter, const Register *reg);
 void emit_value(const Emitter *emitter, ValueId value);
 void emit_statement(const Emitter *emitter, const Stmt *stmt);
 void emit_declaration(const Emitter *emitter, const Symbol *first);

@@ -21,7 +21,7 @@ void emit_source(const Emitter *emitter, Span span) {
     text_append(emitter->text, emitter->module->source + span.begin, span.end - span.begin);
 }
 
-void emit_register(const Emitter *emitter, const Register *reg) {
+static void emit_register(const Emitter *emitter, const Register *reg) {
     put_name(emitter, reg->symbol->name);
     if (reg->symbol->is_range)
         text_add_unsigned(emitter->text, reg->index);

@@ -1,5 +1,4 @@
-/* Natural loops, innermost first: each walks back from its latches and adopts the loops it meets.
- */
+/* Natural loops, innermost first: each walks back from its latches and adopts those it meets. */
 #include "ir/cfg.h"
 
 typedef struct Finder {

@@ -3,7 +3,7 @@
 #define OPT_EDIT_H
 
 #include "ir/opcodes.h"
-#include "opt/pass.h"
+#include "opt/instructions.h"
 
 /* A place to add statements; it moves on past each one added. */
 typedef struct Cursor {

@@ -1,5 +1,4 @@
-/* The shapes of instruction that several passes look for. */
-#include "opt/pass.h"
+#include "opt/instructions.h"
 
 /* Longer chains of copies are made only to waste time. */
 enum { LONGEST_COPY_CHAIN = 16 };

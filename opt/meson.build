@@ -1,4 +1,5 @@
 core_sources += files(
+  'analysis/argument_spaces.c',
   'analysis/comparisons.c',
   'analysis/frame_pointers.c',
   'analysis/frames.c',
@@ -25,6 +26,7 @@ core_sources += files(
   'copies/views.c',
   'dce.c',
   'edit.c',
+  'eligibility.c',
   'fold_addresses.c',
   'forward_copies.c',
   'forward_params.c',
@@ -43,6 +45,5 @@ core_sources += files(
   'reuse/regions.c',
   'reuse_loads.c',
   'select_bfe.c',
-  'selection.c',
   'simplify_branches.c',
 )

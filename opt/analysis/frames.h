@@ -6,7 +6,7 @@
 #define OPT_ANALYSIS_FRAMES_H
 
 #include "opt/analysis/interval.h"
-#include "opt/pass.h"
+#include "opt/instructions.h"
 
 enum { MOST_FRAME_OBJECTS = 64, MOST_BASES = 8, LARGEST_FRAME = 1 << 24 };
 

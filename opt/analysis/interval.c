@@ -1,6 +1,7 @@
 #include "opt/analysis/interval.h"
 
-#include "opt/pass.h"
+#include "ir/arena.h"
+#include "opt/bits.h"
 
 __extension__ typedef __int128 Wide;
 

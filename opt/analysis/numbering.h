@@ -3,7 +3,7 @@
 #ifndef OPT_ANALYSIS_NUMBERING_H
 #define OPT_ANALYSIS_NUMBERING_H
 
-#include "opt/pass.h"
+#include "opt/instructions.h"
 
 typedef uint32_t NodeId;
 

@@ -2,7 +2,7 @@
 #ifndef OPT_ANALYSIS_ORIGINS_H
 #define OPT_ANALYSIS_ORIGINS_H
 
-#include "opt/pass.h"
+#include "opt/instructions.h"
 
 typedef uint64_t OriginSet;
 
@@ -89,6 +89,8 @@ Provenance provenance_at(Pass *pass, Origins *origins, const Operand *operand);
 /* origins.c */
 Origins *origins_of(Pass *pass);
 
+Provenance argument_provenance(Pass *pass, Origins *origins, const Operand *argument);
+
 /* The one space that a generic address must be in, or SPACE_GENERIC. */
 Space space_of(Pass *pass, const Operand *address);
 Space provenance_space(const Origins *origins, Provenance address);
@@ -118,9 +120,7 @@ bool is_fixed_in_place(const Pass *pass, const Stmt *stmt);
 /* A load in a loop that carries no value round: it can only be waiting for memory to change. */
 bool polls(const Pass *pass, const Stmt *stmt);
 
-Provenance argument_provenance(Pass *pass, Origins *origins, const Operand *argument);
-
-/* Finds the spaces of private functions' pointer arguments, from all their calls. */
+/* argument_spaces.c: fills in FunctionFacts.argument_spaces. */
 void infer_argument_spaces(Optimizer *optimizer);
 
 #endif

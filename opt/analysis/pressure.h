@@ -4,7 +4,7 @@
 #ifndef OPT_ANALYSIS_PRESSURE_H
 #define OPT_ANALYSIS_PRESSURE_H
 
-#include "opt/pass.h"
+#include "opt/instructions.h"
 
 /* Books `bytes` of registers from one statement to another; false if they do not fit. */
 bool reserve_registers(Pass *pass, const Stmt *from, const Stmt *to, uint32_t bytes);

@@ -3,7 +3,7 @@
 #ifndef OPT_ANALYSIS_PROGRESSIONS_H
 #define OPT_ANALYSIS_PROGRESSIONS_H
 
-#include "opt/pass.h"
+#include "opt/instructions.h"
 
 /* Its numbers are kept small enough that nothing wraps in a loop with a trip count. */
 typedef struct Progression {

@@ -4,7 +4,7 @@
 #define OPT_ANALYSIS_RANGES_H
 
 #include "opt/analysis/interval.h"
-#include "opt/pass.h"
+#include "opt/instructions.h"
 
 /* Of an operand that `at` reads as `bits` wide, its offset included. */
 Interval range_at(Pass *pass, const Operand *operand, const Stmt *at, unsigned bits);

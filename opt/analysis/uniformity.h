@@ -2,7 +2,7 @@
 #ifndef OPT_ANALYSIS_UNIFORMITY_H
 #define OPT_ANALYSIS_UNIFORMITY_H
 
-#include "opt/pass.h"
+#include "opt/instructions.h"
 
 bool varies_by_thread(Pass *pass, const Operand *operand);
 

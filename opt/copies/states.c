@@ -1,5 +1,4 @@
-/* What each frame byte holds at one point. A block changes few bytes, so states share their pages.
- */
+/* The states of contents.c's dataflow. A block changes few bytes, so they share their pages. */
 #include "opt/copies/copies.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Lists the events, sorts the plain accesses by address, and says which may touch each other. */
 #include "opt/reuse/reuse.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* Interval arithmetic against brute force at 8 bits, and on samples where 64 bits overflow. */
 #include "opt/analysis/interval.h"
+#include "opt/bits.h"
 #include "opt/pass.h"
 #include "tests/unit/support.h"
 
