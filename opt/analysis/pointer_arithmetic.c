@@ -38,17 +38,22 @@ static Provenance with_either_base(Provenance total, Provenance a, Provenance b)
     return total;
 }
 
+static Provenance displaced(Provenance pointer, Provenance offset) {
+    /* `p + p / 16 * -16` is no pointer. */
+    if ((offset.taint & pointer.bases) && (offset.traits & (IS_DIFFERENCE | WAS_DIVIDED)))
+        pointer.traits |= WAS_SUBTRACTED;
+    pointer.taint |= offset.taint;
+    pointer.traits |= offset.traits & (IS_DIFFERENCE | HIDES_BASE);
+    pointer.traits |= pointer.bases && offset.bases ? HIDES_BASE : 0;
+    return pointer;
+}
+
 static Provenance sum(Provenance a, Provenance b) {
     Provenance both = joined(a, b);
     if (may_exchange_base(a, b) || may_exchange_base(b, a))
         return with_either_base(disguised(both), a, b);
-    if (is_base_of_sum(a, b) || is_base_of_sum(b, a)) {
-        Provenance pointer = is_certain_pointer(a) ? a : b;
-        pointer.taint = both.taint;
-        pointer.traits |= both.traits & (IS_DIFFERENCE | HIDES_BASE);
-        pointer.traits |= a.bases && b.bases ? HIDES_BASE : 0;
-        return pointer;
-    }
+    if (is_base_of_sum(a, b) || is_base_of_sum(b, a))
+        return is_certain_pointer(a) ? displaced(a, b) : displaced(b, a);
     if (is_certain_pointer(a) && is_certain_pointer(b))
         return disguised(both);
     return with_either_base(both, a, b);
@@ -149,7 +154,7 @@ static Provenance converted(const Mnemonic *cvta, Provenance a) {
     else if (a.traits & MAY_LACK_BASE)
         a.bases |= a.taint | ORIGIN_BIT(ORIGIN_LOADED);
     return (Provenance){a.bases, a.taint | a.bases, is_generic ? 1U << cvta->space : UNKNOWN_SPACE,
-                        a.traits & IS_DIFFERENCE};
+                        a.traits & (IS_DIFFERENCE | HIDES_BASE)};
 }
 
 bool is_void(const Pass *pass, ValueId id) {

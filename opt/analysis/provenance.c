@@ -47,10 +47,12 @@ Provenance provenance_at(Pass *pass, Origins *origins, const Operand *operand) {
         return symbol_provenance(pass, origins, operand->symbol);
     bool is_register = operand->kind == OPERAND_REGISTER;
     Provenance value = origins->of[is_register ? value_read(pass->ssa, operand) : 0];
-    /* A JIT compiler may write a buffer's address into the code. */
-    bool may_be_address =
-        (is_register || operand->kind == OPERAND_INTEGER) && operand->number > UINT32_MAX;
-    return may_be_address ? joined(value, loaded(0, SPACE_GENERIC)) : value;
+    /* A JIT compiler may write a buffer's address into the code, to add it or to subtract it. */
+    int64_t number = is_register || operand->kind == OPERAND_INTEGER ? operand->number : 0;
+    if (number >= -(int64_t)UINT32_MAX && number <= UINT32_MAX)
+        return value;
+    value.traits |= number < 0 ? WAS_SUBTRACTED : 0;
+    return joined(value, loaded(0, SPACE_GENERIC));
 }
 
 /* A `.func` has one origin for each parameter. */
@@ -194,7 +196,11 @@ static Provenance evaluate_load(Pass *pass, Origins *origins, ValueId id) {
 static unsigned subtraction_trait(const Stmt *def, OriginSet taint) {
     Opcode opcode = def->mnemonic->opcode;
     bool subtracts = opcode == OP_SUB || opcode == OP_NEG || opcode == OP_NOT || opcode == OP_XOR;
-    return subtracts && taint ? WAS_SUBTRACTED : 0;
+    bool multiplies = opcode == OP_MUL || opcode == OP_MAD;
+    for (uint32_t i = 1; taint && multiplies && i < def->count; i++)
+        subtracts |=
+            def->operands[i].kind == OPERAND_INTEGER && (int32_t)def->operands[i].number < 0;
+    return (subtracts || opcode == OP_OTHER) && taint ? WAS_SUBTRACTED : 0;
 }
 
 static bool is_source(const Operand *operand) {
