@@ -1,10 +1,11 @@
 /* A copy that has to stay is at least made in words.
  *
- * clang copies and fills large structs a byte at a time, and ptxas keeps each byte. The loop's
- * store is replaced by wide ones on the way in, and dce then removes the loop. */
+ * clang copies and fills large structs a byte at a time, and ptxas keeps each byte. A short
+ * transfer is made on the way into its loop, which dce then removes; a long one takes the loop
+ * over. */
 #include "opt/copies/copies.h"
 
-enum { WIDEST_UNIT = 8, MOST_UNITS = 256 };
+enum { WIDEST_UNIT = 8, MOST_UNROLLED = 64, MOST_ACCESSES_UNROLLED = 1024 };
 
 typedef struct Transfer {
     const Loop *loop;
@@ -12,6 +13,7 @@ typedef struct Transfer {
     Progression to, from; /* `from` has no base in a fill */
     uint8_t fill;
     uint32_t size;
+    uint32_t unit; /* the widest to which both ends can be aligned at once */
 } Transfer;
 
 static bool moves_next_byte(Pass *pass, const Stmt *access, Progression *address) {
@@ -62,24 +64,34 @@ static bool reaches(const Pass *pass, const Transfer *transfer, Progression addr
            (uint64_t)address.start + transfer->size <= address.base->size;
 }
 
-/* The widest that is aligned at both ends, this far into the transfer. */
-static uint32_t unit_at(const Transfer *transfer, uint32_t done) {
-    uint64_t misaligned =
-        WIDEST_UNIT | transfer->to.base->align | ((uint32_t)transfer->to.start + done);
-    if (transfer->from.base)
-        misaligned |= transfer->from.base->align | ((uint32_t)transfer->from.start + done);
-    uint32_t unit = (uint32_t)lowest_bit(misaligned);
-    while (unit > transfer->size - done)
-        unit /= 2;
-    return unit;
+static bool is_used_outside(const Pass *pass, ValueId id, const Loop *loop) {
+    EACH_USE (use, pass->ssa, id) {
+        uint32_t block = use->stmt ? use->stmt->block : value_of(pass, use->merge)->block;
+        if (!loop_contains(loop, &pass->cfg->blocks[block]) || (use->stmt && !use->operand))
+            return true;
+    }
+    return false;
 }
 
-static bool is_worth_it(const Transfer *transfer) {
-    uint32_t units = 0;
-    for (uint32_t done = 0; done < transfer->size; done += unit_at(transfer, done))
-        if (++units > MOST_UNITS)
+/* Whether the loop may run fewer times. Only its header's values can reach the exit. */
+static bool leaves_no_value(const Pass *pass, const Loop *loop) {
+    EACH_PHI (phi, pass->ssa, loop->header->id)
+        if (is_used_outside(pass, phi, loop))
             return false;
-    return 2 * units <= transfer->size;
+    EACH_IN_BLOCK (stmt, loop->header)
+        EACH_OPERAND (operand, stmt)
+            if ((operand->flags & IS_WRITTEN) &&
+                is_used_outside(pass, value_after(stmt, operand), loop))
+                return false;
+    return true;
+}
+
+static uint32_t widest_unit(const Transfer *transfer) {
+    uint32_t misaligned = WIDEST_UNIT | transfer->to.base->align;
+    if (transfer->from.base)
+        misaligned |=
+            transfer->from.base->align | (uint32_t)(transfer->from.start - transfer->to.start);
+    return (uint32_t)lowest_bit(misaligned);
 }
 
 /* The loop is its header, and perhaps a block with the jump back. */
@@ -97,28 +109,85 @@ static bool find_transfer(Pass *pass, Stmt *store, Transfer *transfer) {
            (!load || load->block == block->id) && does_nothing_else(transfer, block, load) &&
            does_nothing_else(transfer, loop->latch, load) &&
            reaches(pass, transfer, transfer->to) &&
-           (!load || reaches(pass, transfer, transfer->from)) && is_worth_it(transfer);
+           (!load || reaches(pass, transfer, transfer->from)) && leaves_no_value(pass, loop);
 }
 
-static void add_units(Cursor cursor, const Transfer *transfer) {
-    Pass *pass = cursor.pass;
-    for (uint32_t done = 0, unit; done < transfer->size; done += unit) {
-        unit = unit_at(transfer, done);
-        Operand data = integer_operand(sign_extend(0x0101010101010101U * transfer->fill, 8 * unit));
-        Symbol *source = transfer->from.base;
-        if (source) {
-            data = fresh_register(pass, unit == 1 ? 16 : 8 * unit);
-            ADD(&cursor, mnemonic_of(pass, "ld.%s.u%u", space_name(source->space), 8 * unit), data,
-                bracketed(symbol_operand(source), (int64_t)transfer->from.start + done));
-        }
-        ADD(&cursor, mnemonic_of(pass, "st.local.u%u", 8 * unit),
-            bracketed(symbol_operand(transfer->to.base), (int64_t)transfer->to.start + done), data);
+static Operand filling(const Transfer *transfer, uint32_t unit) {
+    return integer_operand(sign_extend(0x0101010101010101U * transfer->fill, 8 * unit));
+}
+
+/* At `offset` into the transfer, and at `index` beyond that if it has a register. */
+static Operand address_at(Cursor *cursor, Progression end, uint32_t offset, Operand index) {
+    Operand base = symbol_operand(end.base);
+    if (index.reg) {
+        base = COMPUTE(cursor, 64, mnemonic_of(cursor->pass, "mov.u64"), base);
+        base = COMPUTE(cursor, 64, mnemonic_of(cursor->pass, "add.s64"), base, index);
     }
+    return bracketed(base, (int64_t)end.start + offset);
+}
+
+static void add_unit(Cursor *cursor, const Transfer *transfer, uint32_t unit, uint32_t offset,
+                     Operand index) {
+    Pass *pass = cursor->pass;
+    const Symbol *source = transfer->from.base;
+    Operand data = filling(transfer, unit);
+    if (source) {
+        Space space = index.reg && is_stack_parameter(pass, source) ? SPACE_LOCAL : source->space;
+        Operand from = address_at(cursor, transfer->from, offset, index);
+        data = COMPUTE(cursor, unit == 1 ? 16 : 8 * unit,
+                       mnemonic_of(pass, "ld.%s.u%u", space_name(space), 8 * unit), from);
+    }
+    Operand to = address_at(cursor, transfer->to, offset, index);
+    ADD(cursor, mnemonic_of(pass, "st.local.u%u", 8 * unit), to, data);
+}
+
+static void add_units(Cursor *cursor, const Transfer *transfer, uint32_t begin, uint32_t end) {
+    for (uint32_t unit; begin < end; begin += unit) {
+        unit = (uint32_t)lowest_bit(transfer->unit | ((uint32_t)transfer->to.start + begin));
+        while (unit > end - begin)
+            unit /= 2;
+        add_unit(cursor, transfer, unit, begin, (Operand){0});
+    }
+}
+
+/* The loop moves bytes [begin, end) in whole units, and ends by a counter of its own. */
+static void take_over_loop(Pass *pass, const Transfer *transfer, uint32_t begin, uint32_t end,
+                           Operand index) {
+    const Block *header = transfer->loop->header;
+    Stmt *branch = header->terminator;
+    bool stays_if = guard_value_on_edge(header, transfer->loop->latch);
+    Cursor cursor = cursor_before(pass, branch);
+    add_unit(&cursor, transfer, transfer->unit, begin, index);
+    ADD(&cursor, mnemonic_of(pass, "add.s64"), index, index, integer_operand(transfer->unit));
+    Operand guard = COMPUTE(&cursor, 1, mnemonic_of(pass, "setp.%s.u64", stays_if ? "lt" : "ge"),
+                            index, integer_operand(end - begin));
+    guard.flags = guard_of(branch)->flags & NEGATED;
+    set_guard_of(pass, branch, &guard);
+}
+
+static void widen(Pass *pass, const Transfer *transfer, bool unrolls) {
+    const Block *header = transfer->loop->header;
+    uint32_t begin = unrolls ? 0 : -(uint32_t)transfer->to.start % transfer->unit;
+    uint32_t end = unrolls ? 0 : transfer->size - (transfer->size - begin) % transfer->unit;
+    Operand index = unrolls ? (Operand){0} : fresh_register(pass, 64);
+    for (uint32_t i = 0; i < header->pred_count; i++) {
+        if (loop_contains(transfer->loop, header->preds[i]))
+            continue;
+        Cursor cursor = cursor_on_edge(pass, header->preds[i], header);
+        add_units(&cursor, transfer, 0, begin);
+        add_units(&cursor, transfer, end, transfer->size);
+        if (!unrolls)
+            ADD(&cursor, mnemonic_of(pass, "mov.u64"), index, integer_operand(0));
+    }
+    if (!unrolls)
+        take_over_loop(pass, transfer, begin, end, index);
+    remove_statement(pass, transfer->store);
 }
 
 void widen_byte_loops(const Copies *copies) {
     Pass *pass = copies->pass;
     const Loop *tried = NULL;
+    uint64_t accesses = copies->frames->accesses.count;
     for (uint32_t i = 0; i < copies->frames->accesses.count; i++) {
         const FrameAccess *access = &copies->frames->accesses.items[i];
         const Loop *loop = block_of(pass->cfg, access->stmt)->loop;
@@ -126,12 +195,14 @@ void widen_byte_loops(const Copies *copies) {
         if (access->kind != FRAME_STORE || loop == tried)
             continue;
         tried = loop;
-        if (!find_transfer(pass, access->stmt, &transfer) ||
+        if (!find_transfer(pass, access->stmt, &transfer))
+            continue;
+        transfer.unit = widest_unit(&transfer);
+        uint32_t units = transfer.size / transfer.unit;
+        if (transfer.unit == 1 || units < 2 ||
             !begin_rewrite(pass, access->stmt, "the loop's bytes are stored as words"))
             continue;
-        for (uint32_t p = 0; p < loop->header->pred_count; p++)
-            if (!loop_contains(loop, loop->header->preds[p]))
-                add_units(cursor_on_edge(pass, loop->header->preds[p], loop->header), &transfer);
-        remove_statement(pass, access->stmt);
+        accesses += (uint64_t)units * loop->header->pred_count;
+        widen(pass, &transfer, units <= MOST_UNROLLED && accesses <= MOST_ACCESSES_UNROLLED);
     }
 }
