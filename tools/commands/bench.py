@@ -130,6 +130,7 @@ class Bench:
         yield "peak memory", "input, MB", "limit: 8 x input + 16 MB", "peak, MB"
         inputs = _real_modules()
         inputs["largest debug module"] = corpus.modules(["debug"])
+        inputs["clang -O0"] = corpus.modules(["debug/*-O0"])
         inputs["nvJPEG, repeated"] = [_write_huge_module(self.folder / "huge.ptx")]
         for name, modules in inputs.items():
             module = max(modules, key=lambda path: _size([path]))
