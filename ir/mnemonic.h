@@ -47,6 +47,8 @@ typedef enum Opcode {
     OP_XOR,
 } Opcode;
 
+enum { OPCODE_COUNT = OP_XOR + 1 };
+
 typedef enum TypeClass {
     CLASS_NONE,
     CLASS_PREDICATE,

@@ -290,3 +290,11 @@ const OpcodeRecord opcode_table[] = {
 };
 
 const size_t opcode_table_size = COUNT_OF(opcode_table);
+
+const uint8_t least_operands[OPCODE_COUNT] = {
+    [OP_ADD] = 3, [OP_ALLOCA] = 2, [OP_AND] = 3, [OP_ATOM] = 3, [OP_BFE] = 4,  [OP_BFI] = 5,
+    [OP_CVT] = 2, [OP_CVTA] = 2,   [OP_DIV] = 3, [OP_FMA] = 4,  [OP_LD] = 2,   [OP_MAD] = 4,
+    [OP_MAX] = 3, [OP_MIN] = 3,    [OP_MOV] = 2, [OP_MUL] = 3,  [OP_NEG] = 2,  [OP_NOT] = 2,
+    [OP_OR] = 3,  [OP_PRMT] = 4,   [OP_RED] = 2, [OP_REM] = 3,  [OP_SELP] = 4, [OP_SETP] = 3,
+    [OP_SHL] = 3, [OP_SHR] = 3,    [OP_ST] = 2,  [OP_SUB] = 3,  [OP_XOR] = 3,
+};

@@ -19,6 +19,9 @@ typedef struct OpcodeRecord {
 extern const OpcodeRecord opcode_table[];
 extern const size_t opcode_table_size;
 
+/* How many operands a pass may read of an instruction without counting them. */
+extern const uint8_t least_operands[OPCODE_COUNT];
+
 /* NULL for an unknown opcode. */
 const OpcodeRecord *opcode_record(const char *mnemonic);
 

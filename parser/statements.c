@@ -1,4 +1,5 @@
 /* Instructions, labels and tables. Leaves gather in Parser.leaves until their statement ends. */
+#include "ir/opcodes.h"
 #include "parser/builder.h"
 
 #include <string.h>
@@ -223,10 +224,6 @@ static void check_transfer(Parser *parser, Stmt *stmt) {
                 stmt->operands[i].flags |= IN_PARENTHESES;
         parser->function->has_calls = true;
         break;
-    case OP_UNKNOWN:
-        if (!parser->function->unknown)
-            parser->function->unknown = stmt;
-        break;
     default:
         break;
     }
@@ -250,6 +247,11 @@ void end_instruction(Parser *parser, uint32_t begin, uint32_t end, bool guarded)
     if (parser->has_unknown_names)
         settle_unknown_names(parser, stmt);
     check_transfer(parser, stmt);
+    /* It is for ptxas to say what is wrong with one that lacks an operand. */
+    Opcode opcode = stmt->mnemonic->opcode;
+    if ((opcode == OP_UNKNOWN || stmt->count < least_operands[opcode]) &&
+        !parser->function->unknown)
+        parser->function->unknown = stmt;
     if (parser->has_function_names)
         note_function_addresses(parser, stmt);
     assign_roles(stmt);

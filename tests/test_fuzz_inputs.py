@@ -21,3 +21,14 @@ def test_refused_with_a_place_or_made_into_readable_output(path, flags, run_prog
     else:
         assert done.returncode == 0, done.stderr
         assert run_program("ptxopt", "-O0", input=done.stdout).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "short", ["selp.b64 d, d, d", "mad.lo.s64 d, d, d", "add.s64 d, d", "cvta.global.u64 d", "ld.u64 d"]
+)
+def test_function_with_too_few_operands_is_left_alone(short, optimize):
+    text = f""".version 8.0 .target sm_90 .address_size 64
+        .entry k() {{ .reg .b64 d, dead; mov.b64 dead, 0; {short}; st.u32 [d], 1; }}""".encode()
+    output, remarks = optimize.run(text, "--remarks")
+    assert output == text
+    assert "left alone" in remarks
