@@ -237,6 +237,20 @@ static void note_function_addresses(Parser *parser, const Stmt *stmt) {
             leaf->symbol->function->address_taken = true;
 }
 
+/* Passes rely on this much. It is for ptxas to say what is wrong with an instruction that fails. */
+static bool has_known_shape(const Stmt *stmt) {
+    const Mnemonic *mnemonic = stmt->mnemonic;
+    uint32_t least = least_operands[mnemonic->opcode];
+    if (mnemonic->opcode == OP_UNKNOWN || stmt->count < least)
+        return false;
+    for (uint32_t i = 0; least && mnemonic->effects.results == RESULTS_FIRST && i < stmt->count &&
+                         (!i || (stmt->operands[i].flags & CONTINUES));
+         i++)
+        if (stmt->operands[i].kind != OPERAND_SINK && !(stmt->operands[i].flags & IS_WRITTEN))
+            return false;
+    return true;
+}
+
 void end_instruction(Parser *parser, uint32_t begin, uint32_t end, bool guarded) {
     Stmt *stmt = add_stmt(parser, STMT_INSTR, begin, end);
     stmt->mnemonic = parser->mnemonic;
@@ -247,14 +261,11 @@ void end_instruction(Parser *parser, uint32_t begin, uint32_t end, bool guarded)
     if (parser->has_unknown_names)
         settle_unknown_names(parser, stmt);
     check_transfer(parser, stmt);
-    /* It is for ptxas to say what is wrong with one that lacks an operand. */
-    Opcode opcode = stmt->mnemonic->opcode;
-    if ((opcode == OP_UNKNOWN || stmt->count < least_operands[opcode]) &&
-        !parser->function->unknown)
+    assign_roles(stmt);
+    if (!has_known_shape(stmt) && !parser->function->unknown)
         parser->function->unknown = stmt;
     if (parser->has_function_names)
         note_function_addresses(parser, stmt);
-    assign_roles(stmt);
 }
 
 void add_label(Parser *parser, Token name, uint32_t end) {

@@ -24,11 +24,21 @@ def test_refused_with_a_place_or_made_into_readable_output(path, flags, run_prog
 
 
 @pytest.mark.parametrize(
-    "short", ["selp.b64 d, d, d", "mad.lo.s64 d, d, d", "add.s64 d, d", "cvta.global.u64 d", "ld.u64 d"]
+    "malformed",
+    [
+        "selp.b64 d, d, d",
+        "mad.lo.s64 d, d, d",
+        "add.s64 d, d",
+        "cvta.global.u64 d",
+        "ld.u64 d",
+        "ld.u64 5, [d]",
+        "ld.v2.u64 {d, 0}, [d]",
+        "add.s64 [d], d, d",
+    ],
 )
-def test_function_with_too_few_operands_is_left_alone(short, optimize):
+def test_function_with_a_malformed_instruction_is_left_alone(malformed, optimize):
     text = f""".version 8.0 .target sm_90 .address_size 64
-        .entry k() {{ .reg .b64 d, dead; mov.b64 dead, 0; {short}; st.u32 [d], 1; }}""".encode()
+        .entry k() {{ .reg .b64 d, dead; mov.b64 dead, 0; {malformed}; st.u32 [d], 1; }}""".encode()
     output, remarks = optimize.run(text, "--remarks")
     assert output == text
     assert "left alone" in remarks
