@@ -64,20 +64,20 @@ static void note_write(Builder *builder, const Register *reg, const Block *block
     facts->last_block = block->id + 1;
 }
 
-/* Backwards, since results stand before the operands that are only read. */
 static void survey_statement(Builder *builder, const Stmt *stmt, const Block *block) {
     unsigned reads = stmt->guarded ? IS_READ | IS_WRITTEN : IS_READ;
     uint32_t count = stmt->count + stmt->guarded;
     uint32_t writes = 0;
-    for (uint32_t i = count; i-- > 0;) {
-        const Operand *operand = &stmt->operands[i];
+    EACH_OPERAND (operand, stmt) {
         if (operand->flags & reads)
             note_read(builder, operand->reg, block);
-        if (operand->flags & IS_WRITTEN) {
-            note_write(builder, operand->reg, block);
-            writes++;
-        }
+        writes += (operand->flags & IS_WRITTEN) != 0;
     }
+    for (uint32_t i = 0, left = writes; left; i++)
+        if (stmt->operands[i].flags & IS_WRITTEN) {
+            note_write(builder, stmt->operands[i].reg, block);
+            left--;
+        }
     builder->most_values += stmt->guarded ? 2 * writes : writes;
     builder->most_uses += stmt->guarded ? count + 2 * writes : count;
 }

@@ -237,18 +237,26 @@ static void note_function_addresses(Parser *parser, const Stmt *stmt) {
             leaf->symbol->function->address_taken = true;
 }
 
+static bool fits_place(const Mnemonic *mnemonic, const Operand *leaf, bool is_first) {
+    if (leaf->flags & (is_first ? IN_PARENTHESES : IN_PARENTHESES | AFTER_BAR))
+        return false;
+    if (mnemonic->type.kind == CLASS_PREDICATE && leaf->kind == OPERAND_REGISTER &&
+        leaf->reg->type.kind != CLASS_PREDICATE)
+        return false;
+    return !is_first || mnemonic->effects.results != RESULTS_FIRST || leaf->kind == OPERAND_SINK ||
+           (leaf->flags & IS_WRITTEN);
+}
+
 /* Passes rely on this much. It is for ptxas to say what is wrong with an instruction that fails. */
 static bool has_known_shape(const Stmt *stmt) {
-    const Mnemonic *mnemonic = stmt->mnemonic;
-    uint32_t least = least_operands[mnemonic->opcode];
-    if (mnemonic->opcode == OP_UNKNOWN || stmt->count < least)
-        return false;
-    for (uint32_t i = 0; least && mnemonic->effects.results == RESULTS_FIRST && i < stmt->count &&
-                         (!i || (stmt->operands[i].flags & CONTINUES));
-         i++)
-        if (stmt->operands[i].kind != OPERAND_SINK && !(stmt->operands[i].flags & IS_WRITTEN))
+    uint32_t least = least_operands[stmt->mnemonic->opcode];
+    bool is_first = true;
+    for (uint32_t i = 0; least && i < stmt->count; i++) {
+        is_first &= i == 0 || (stmt->operands[i].flags & CONTINUES);
+        if (!fits_place(stmt->mnemonic, &stmt->operands[i], is_first))
             return false;
-    return true;
+    }
+    return stmt->mnemonic->opcode != OP_UNKNOWN && stmt->count >= least;
 }
 
 void end_instruction(Parser *parser, uint32_t begin, uint32_t end, bool guarded) {
