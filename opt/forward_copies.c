@@ -16,7 +16,7 @@ enum { SELECTED_BY_PTXAS = 16 };
 
 /* Each further piece costs a comparison and a select. In a loop, ptxas makes such chains of a small
  * frame by itself, and reads a larger one with a single load. */
-enum { MOST_PIECES_IN_LOOP = 4, SELECTED_IN_LOOP = 32 };
+enum { FEW_PIECES = 4, SELECTED_IN_LOOP = 32 };
 
 static const char needs_one_copy[] =
     "a .func's parameter that is indexed at run time needs one copy on the stack";
@@ -48,7 +48,7 @@ static const char *source_obstacle(const Copies *copies, const Plan *plan) {
         return argument_obstacle(copies, plan);
     if (!plan->by_name && plan->parts->count > 1 && copies->frames->size <= SELECTED_BY_PTXAS)
         return "it is small enough for ptxas to choose among its words in registers";
-    if (!plan->by_name && plan->parts->count > MOST_PIECES_IN_LOOP &&
+    if (!plan->by_name && plan->parts->count > FEW_PIECES &&
         reach_of(plan->access) > SELECTED_IN_LOOP &&
         copies->pass->cfg->blocks[value_of(copies->pass, address->value)->block].loop)
         return "choosing among so many sources in a loop would cost more than the copy";
@@ -88,6 +88,13 @@ static bool would_add_a_copy(const Copies *copies, const Plan *plan, uint64_t st
         only = source;
     }
     return false;
+}
+
+/* While the bytes stay in memory, neither a parameter's name nor a long choice beats one load. */
+static bool gains_nothing(const Copies *copies, const Plan *plan, uint64_t staying) {
+    uint64_t objects = plan->access->at.objects & staying;
+    return (objects & parameter_objects(copies->frames)) ||
+           (objects && plan->parts->count > FEW_PIECES);
 }
 
 static bool has_loose_index(const Copies *copies, const FrameAccess *access) {
@@ -155,10 +162,7 @@ static void run(Pass *pass) {
         Plan *plan = &copies.plans.items[i];
         if (!plan->obstacle && would_add_a_copy(&copies, plan, staying))
             plan->obstacle = needs_one_copy;
-        /* Reading some of a parameter by name gains nothing while the rest keeps it on the stack.
-         */
-        if (plan->obstacle ||
-            (plan->access->at.objects & staying & parameter_objects(copies.frames)))
+        if (plan->obstacle || gains_nothing(&copies, plan, staying))
             continue;
         if (plan->access->kind == FRAME_ARGUMENT) {
             if (begin_rewrite(pass, plan->access->call, "the callee reads the source of the copy"))

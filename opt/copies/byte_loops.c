@@ -1,8 +1,7 @@
 /* A copy that has to stay is at least made in words.
  *
  * clang copies and fills large structs a byte at a time, and ptxas keeps each byte. A short
- * transfer is made on the way into its loop, which dce then removes; a long one takes the loop
- * over. */
+ * transfer is made on the way into its loop, which dce removes; a long one takes the loop over. */
 #include "opt/copies/copies.h"
 
 enum { WIDEST_UNIT = 8, MOST_UNROLLED = 64, MOST_ACCESSES_UNROLLED = 1024 };
