@@ -66,3 +66,8 @@ def awkward_locale():
 
     folder = cache.made_folder(CACHE / "locales", define)
     return {**os.environ, "LOCPATH": str(folder), "LC_ALL": name}
+
+
+@pytest.fixture(scope="session")
+def is_sanitized(build):
+    return b"__asan_init" in (build / "ptxopt").read_bytes()

@@ -34,7 +34,7 @@ def figures(optimize):
 
 @pytest.mark.parametrize("flags", [[], ["--restrict"]], ids=["plain", "restrict"])
 @pytest.mark.parametrize("name", kernels.names("**/*"))
-def test_assembles_and_runs_alike(name, producer, flags, optimize, compare):
+def test_assembles_and_runs_alike(name, producer, flags, optimize, compare, is_sanitized):
     original = kernels.ptx(name, producer).read_bytes()
     optimized = optimize(original, "--verify-each", *flags)
     assert optimize(optimized, *flags).decode() == optimized.decode()
@@ -46,6 +46,8 @@ def test_assembles_and_runs_alike(name, producer, flags, optimize, compare):
     )
     assert after["stack"] <= before["stack"]
     assert after["spills"] <= before["spills"]
+    if is_sanitized and producer != "nvcc":
+        return  # The plain build compares them all, and the executor is slow under ASan.
     comparison = compare(original, optimized, *flags)
     allowed = ["agree", "inconclusive"] if name in MAY_BE_INCONCLUSIVE else ["agree"]
     assert comparison.verdict in allowed, comparison.report

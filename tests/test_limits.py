@@ -115,9 +115,8 @@ BUDGETS = {
 
 
 @pytest.fixture
-def run_capped(run_program, build):
+def run_capped(run_program, is_sanitized):
     """ASan reserves terabytes of address space, so it is given a cap of its own."""
-    is_sanitized = b"__asan_init" in (build / "ptxopt").read_bytes()
     asan = f"{os.environ.get('ASAN_OPTIONS', '')}:max_allocation_size_mb={MEMORY_CAP >> 20}"
 
     def cap():
