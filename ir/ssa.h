@@ -70,6 +70,10 @@ static inline ValueId phi_after(const Ssa *ssa, ValueId id) {
     return 0;
 }
 
+static inline const Block *use_block(const Ssa *ssa, const Use *use) {
+    return &ssa->cfg->blocks[use->stmt ? use->stmt->block : ssa->values[use->merge].block];
+}
+
 static inline bool is_merge(const Value *value) {
     return value->kind == VALUE_PHI || value->kind == VALUE_GUARDED;
 }

@@ -97,8 +97,7 @@ static bool *find_useful_loops(const Marker *marker) {
         EACH_USE (use, pass->ssa, id) {
             bool is_needed = use->stmt ? !use->operand || marker->kept[use->stmt->index]
                                        : marker->needed[use->merge];
-            uint32_t block = use->stmt ? use->stmt->block : value_of(pass, use->merge)->block;
-            useful[loop->id] |= is_needed && !loop_contains(loop, &pass->cfg->blocks[block]);
+            useful[loop->id] |= is_needed && !loop_contains(loop, use_block(pass->ssa, use));
         }
     }
     return useful;

@@ -39,8 +39,7 @@ static bool find_source(Pass *pass, Transfer *transfer, const Stmt **load) {
                     transfer->to.start < (int64_t)transfer->from.start + transfer->size;
     /* No other thread can write these. */
     bool is_private =
-        source->space == SPACE_LOCAL || source->role == ROLE_INPUT ||
-        (source->space == SPACE_CONST && source->attributes.begin == source->attributes.end);
+        source->space == SPACE_LOCAL || source->role == ROLE_INPUT || is_plain_constant(source);
     return is_private && !overlaps && transfer->from.loop == transfer->loop;
 }
 
@@ -64,11 +63,9 @@ static bool reaches(const Pass *pass, const Transfer *transfer, Progression addr
 }
 
 static bool is_used_outside(const Pass *pass, ValueId id, const Loop *loop) {
-    EACH_USE (use, pass->ssa, id) {
-        uint32_t block = use->stmt ? use->stmt->block : value_of(pass, use->merge)->block;
-        if (!loop_contains(loop, &pass->cfg->blocks[block]) || (use->stmt && !use->operand))
+    EACH_USE (use, pass->ssa, id)
+        if (!loop_contains(loop, use_block(pass->ssa, use)) || (use->stmt && !use->operand))
             return true;
-    }
     return false;
 }
 

@@ -136,6 +136,11 @@ static inline const Content *content_of(const Copies *copies, ContentId id) {
     return &copies->contents.items[id];
 }
 
+/* With no bank or attribute, which a plain `ld.const` by name would lose. */
+static inline bool is_plain_constant(const Symbol *symbol) {
+    return symbol->space == SPACE_CONST && symbol->attributes.begin == symbol->attributes.end;
+}
+
 /* A `.func` parameter has an address only as a copy on the stack. */
 static inline bool is_stack_parameter(const Pass *pass, const Symbol *source) {
     return source->space == SPACE_PARAM && !pass->function->is_kernel;

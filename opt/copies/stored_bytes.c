@@ -128,8 +128,8 @@ static Byte trace(Tracer *tracer, const Operand *operand, int64_t byte) {
 }
 
 static bool is_unchanging(const Copies *copies, const Symbol *symbol) {
-    if (symbol->space == SPACE_CONST)
-        return symbol->attributes.begin == symbol->attributes.end;
+    if (is_plain_constant(symbol))
+        return true;
     if (symbol->space != SPACE_PARAM || symbol->role != ROLE_INPUT)
         return false;
     const Frames *frames = copies->frames;
