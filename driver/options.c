@@ -77,6 +77,15 @@ static const char *set_max_rewrites(ptxopt_options *options, const char *value) 
     return NULL;
 }
 
+static const char *set_max_registers(ptxopt_options *options, const char *value) {
+    unsigned long long count = strtoull(value, NULL, 10);
+    if (value[strspn(value, "0123456789")] || count == 0)
+        return arena_format(&options->arena, "--max-registers takes a number above 0, not '%s'",
+                            value);
+    options->settings.max_registers = count < UINT8_MAX ? (uint32_t)count : UINT8_MAX;
+    return NULL;
+}
+
 static const char *set_divergent_index(ptxopt_options *options, const char *value) {
     if (strcmp(value, "param") != 0 && strcmp(value, "global") != 0)
         return arena_format(&options->arena, "--divergent-index is param or global, not '%s'",
@@ -90,9 +99,13 @@ static bool *switch_named(ptxopt_options *options, const char *flag) {
         const char *flag;
         bool *field;
     } switches[] = {
-        {"-O0", &options->no_passes},         {"--reprint", &options->reprint},
-        {"--stats", &options->stats},         {"--remarks", &options->settings.remarks},
-        {"--print-ssa", &options->print_ssa}, {"--verify-each", &options->settings.verify_each},
+        {"-O0", &options->no_passes},
+        {"--reprint", &options->reprint},
+        {"--stats", &options->stats},
+        {"--remarks", &options->settings.remarks},
+        {"--print-ssa", &options->print_ssa},
+        {"--verify-each", &options->settings.verify_each},
+        {"--keep-stores", &options->settings.keep_stores},
     };
     for (size_t i = 0; i < COUNT_OF(switches); i++)
         if (strcmp(switches[i].flag, flag) == 0)
@@ -111,6 +124,7 @@ static const char *apply_flag(ptxopt_options *options, const char *flag) {
         {"--restrict", set_restrict},
         {"--assume", set_assume},
         {"--max-rewrites", set_max_rewrites},
+        {"--max-registers", set_max_registers},
         {"--divergent-index", set_divergent_index},
     };
     bool *field = switch_named(options, flag);

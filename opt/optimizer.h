@@ -23,6 +23,8 @@ typedef struct Settings {
     Promises promises;
     LIST(const char *) skip;
     uint64_t max_rewrites;
+    uint32_t max_registers; /* ptxas's -maxrregcount, or 0 */
+    bool keep_stores;
     bool remarks;
     bool verify_each;
     bool divergent_index_global;

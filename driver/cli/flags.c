@@ -14,6 +14,8 @@ const char optimizer_flags_help[] =
     "  --skip=GLOB           leave these functions alone\n"
     "  --divergent-index=param|global\n"
     "                        how to load a by-value table at a per-thread index\n"
+    "  --max-registers=N     ptxas will be given -maxrregcount=N\n"
+    "  --keep-stores         move and remove no global store, for ptxas's -dscm=wt\n"
     "\n"
     "Promises (a false one gives wrong code):\n"
     "  --restrict            every pointer in a kernel's parameters is `restrict`,\n"

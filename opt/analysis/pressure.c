@@ -29,7 +29,9 @@ static Stretch stretch_of(const Block *block) {
     return (Stretch){block->first->index, block->last->index};
 }
 
-static int32_t register_limit(const Function *function) {
+static int32_t register_limit(const Pass *pass) {
+    const Function *function = pass->function;
+    uint32_t for_module = pass->optimizer->settings->max_registers;
     const uint32_t *sizes =
         function->required_threads[0] ? function->required_threads : function->max_threads;
     uint64_t threads = (uint64_t)sizes[0] * sizes[1] * sizes[2] *
@@ -37,6 +39,8 @@ static int32_t register_limit(const Function *function) {
     uint64_t allowed = threads ? REGISTER_FILE / threads : UINT8_MAX;
     if (function->max_registers && function->max_registers < allowed)
         allowed = function->max_registers;
+    if (for_module && for_module < allowed)
+        allowed = for_module;
     /* ptxas needs some of its own, and schedules loads early. */
     return allowed * 5 / 8 < COMFORTABLE ? (int32_t)(allowed * 5 / 8) : COMFORTABLE;
 }
@@ -81,10 +85,9 @@ static Pressure *pressure_of(Pass *pass) {
         return pass->analyses.pressure;
     const Cfg *cfg = pass->cfg;
     Pressure *pressure = pass->analyses.pressure = NEW(pass->arena, Pressure);
-    *pressure =
-        (Pressure){NEW_ARRAY(pass->arena, int32_t, cfg->stmt_count / GRAIN + 1),
-                   NEW_ARRAY(pass->arena, Stretch, cfg->loop_count), register_limit(pass->function),
-                   LEAST_WORK + (int64_t)WORK_PER_STATEMENT * cfg->stmt_count};
+    *pressure = (Pressure){NEW_ARRAY(pass->arena, int32_t, cfg->stmt_count / GRAIN + 1),
+                           NEW_ARRAY(pass->arena, Stretch, cfg->loop_count), register_limit(pass),
+                           LEAST_WORK + (int64_t)WORK_PER_STATEMENT * cfg->stmt_count};
     for (uint32_t id = 0; id < cfg->loop_count; id++)
         pressure->loops[id] = stretch_of(cfg->loops[id]->header);
     for (uint32_t id = 0; id < cfg->count; id++)

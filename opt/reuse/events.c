@@ -9,7 +9,8 @@ enum { WORK_PER_STATEMENT = 32, LEAST_WORK = 1 << 18 };
 static bool is_movable(const Pass *pass, const Stmt *stmt) {
     if (stmt->mnemonic->space != SPACE_GLOBAL ||
         (stmt->mnemonic->modifiers & ~(MOD_NC | MOD_WEAK)) || !is_plain_access(stmt) ||
-        has_byte_mask(pass, stmt) || polls(pass, stmt))
+        has_byte_mask(pass, stmt) || polls(pass, stmt) ||
+        (pass->optimizer->settings->keep_stores && is_opcode(stmt, OP_ST)))
         return false;
     for (uint32_t i = 0; i < stmt->count; i++)
         if (stmt->operands[i].kind == OPERAND_SINK)
