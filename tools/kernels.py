@@ -32,11 +32,14 @@ def clang(version: str) -> str:
     return f"clang++-{version}"
 
 
-def compiler(producer: str) -> list[str]:
+def compiler(producer: str, optimizes: bool = True) -> list[str]:
     """The command that writes PTX, less its files."""
     if producer == "nvcc":
-        return [str(install.nvidia("nvcc")), "-ptx", f"-arch={ARCH}"]
-    headerless = ["-nocudainc", "-nocudalib", "--cuda-gpu-arch=sm_80", "-O2"]
+        # nvcc's own -O is for the host, and -G would mark the PTX as `debug`.
+        level = [] if optimizes else ["-Xcicc", "-O0"]
+        return [str(install.nvidia("nvcc")), "-ptx", f"-arch={ARCH}", *level]
+    level = ["-O2" if optimizes else "-O0"]
+    headerless = ["-nocudainc", "-nocudalib", "--cuda-gpu-arch=sm_80", *level]
     return [clang(producer.removeprefix("clang")), *CLANG_DEVICE_FLAGS, *headerless]
 
 

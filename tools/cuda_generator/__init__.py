@@ -1,0 +1,1 @@
+"""Kernels of CUDA C++ made from seeds, and the check of ptxopt on what compilers make of them."""
