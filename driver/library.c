@@ -43,6 +43,7 @@ static void send_listing(Job *job, Function *function) {
 static bool finish_early(Module *module, Function *function, void *context) {
     Job *job = context;
     start_module(job, module);
+    optimizer_admit(job->optimizer, function);
     if (job->options->print_ssa || !optimize_early(job->optimizer, function))
         return false;
     if (function->changed || job->options->reprint) {

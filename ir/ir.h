@@ -207,6 +207,7 @@ struct Stmt {
     bool guarded;
     bool reads_changing; /* a special register such as %clock; set by assign_roles */
     bool edited;         /* print it from the IR, not from its span */
+    uint8_t promised;    /* Promised, in ir/promises.h; an edit withdraws it */
 };
 
 /* A promise or request in a `// ptxopt: ...` comment inside the function. */

@@ -26,6 +26,7 @@ typedef enum Opcode {
     OP_FMA,
     OP_LD,
     OP_MAD,
+    OP_MAPA,
     OP_MAX,
     OP_MIN,
     OP_MOV,

@@ -98,7 +98,7 @@ const OpcodeRecord opcode_table[] = {
     {.form = "mov", .opcode = OP_MOV, .effects = PURE},
     {.form = "isspacep", .effects = PURE},
     {.form = "istypep", .effects = PURE},
-    {.form = "mapa", .effects = PURE},
+    {.form = "mapa", .opcode = OP_MAPA, .effects = PURE},
     {.form = "getctarank", .effects = PURE},
     {.form = "cvt",
      .opcode = OP_CVT,

@@ -171,3 +171,30 @@ uint32_t promises_assumptions(const Promises *promises, const Function *function
     bool annotated = function->annotations & ANNOTATION_NO_INDEX_WRAP;
     return promises->assumptions | (annotated ? ASSUME_NO_INDEX_WRAP : 0);
 }
+
+bool is_stack_pointer(const Register *reg) {
+    const char *name = reg->symbol->name->text;
+    return !reg->symbol->is_range && (strcmp(name, "%SP") == 0 || strcmp(name, "%SPL") == 0);
+}
+
+static bool adds_literal(const Stmt *stmt, unsigned bits) {
+    return stmt->count == 3 && stmt->mnemonic->type.bits == bits &&
+           stmt->operands[1].kind == OPERAND_REGISTER && stmt->operands[2].kind == OPERAND_INTEGER;
+}
+
+bool adds_to_stack_pointer(const Stmt *stmt) {
+    return is_opcode(stmt, OP_ADD) && adds_literal(stmt, 64) &&
+           is_stack_pointer(stmt->operands[1].reg);
+}
+
+void promises_attach(const Promises *promises, Function *function) {
+    uint32_t assumed = promises_assumptions(promises, function);
+    if (!(assumed & (ASSUME_FRAME_OBJECTS | ASSUME_NO_INDEX_WRAP)))
+        return;
+    EACH_INSTR (stmt, function) {
+        if ((assumed & ASSUME_FRAME_OBJECTS) && adds_to_stack_pointer(stmt))
+            stmt->promised |= PROMISED_OBJECT_START;
+        if ((assumed & ASSUME_NO_INDEX_WRAP) && is_opcode(stmt, OP_ADD) && adds_literal(stmt, 32))
+            stmt->promised |= PROMISED_NO_WRAP;
+    }
+}

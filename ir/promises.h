@@ -12,6 +12,12 @@ typedef enum Assumption {
     ASSUME_ONE_DEFINITION = 1 << 3,
 } Assumption;
 
+/* What a promise says of one instruction's result. */
+typedef enum Promised {
+    PROMISED_OBJECT_START = 1 << 0, /* frame-objects: an `add %SP, N` */
+    PROMISED_NO_WRAP = 1 << 1,      /* no-index-wrap: a 32-bit `x + c` */
+} Promised;
+
 typedef struct RestrictedWord {
     uint32_t parameter;
     uint32_t offset;
@@ -44,5 +50,15 @@ bool promises_restrict(const Promises *promises, const Function *kernel, const c
 
 /* The assumptions that hold in `function`, its annotations included. */
 uint32_t promises_assumptions(const Promises *promises, const Function *function);
+
+/* Marks the instructions that the promises speak of. It is called once, before any pass: a promise
+ * is about the code as it was read, and not about what comes to look like it. */
+void promises_attach(const Promises *promises, Function *function);
+
+/* `%SP` or `%SPL`, in which LLVM holds the address of the frame. */
+bool is_stack_pointer(const Register *reg);
+
+/* `add d, %SP, N` or `add d, %SPL, N`. */
+bool adds_to_stack_pointer(const Stmt *stmt);
 
 #endif

@@ -4,6 +4,7 @@
  * bytes that are never read have no effect, nor has a counted loop that leaves nothing behind.
  * ptxas reserves every declared frame, so unused declarations go too. */
 #include "opt/analysis/frames.h"
+#include "opt/analysis/origins.h"
 #include "opt/analysis/progressions.h"
 #include "opt/edit.h"
 
@@ -68,6 +69,15 @@ static bool *find_dead_stores(Pass *pass) {
     return dead;
 }
 
+/* --restrict allows two pointers to overlap if the code compares them, so it must go on doing so.
+ * ptxas removes the comparison. */
+static void keep_groups(Marker *marker) {
+    EACH_INSTR (stmt, marker->pass->function)
+        if (!marker->kept[stmt->index] && joins_group(marker->pass, stmt))
+            keep(marker, stmt);
+    propagate(marker);
+}
+
 static void mark(Marker *marker) {
     Pass *pass = marker->pass;
     const bool *dead_store = find_dead_stores(pass);
@@ -79,6 +89,7 @@ static void mark(Marker *marker) {
         if (value_of(pass, id)->reg->symbol->role == ROLE_RESULT && value_of(pass, id)->use_count)
             need(marker, id);
     propagate(marker);
+    keep_groups(marker);
 }
 
 /* By loop id: whether it does more than decide when to stop. */

@@ -286,6 +286,7 @@ void set_mnemonic(Pass *pass, Stmt *stmt, const Mnemonic *mnemonic) {
     /* No analysis looks at .nc or .weak. */
     bool stays_fresh = !pass->stale && (mnemonic->modifiers & ~stmt->mnemonic->modifiers) == MOD_NC;
     stmt->mnemonic = mnemonic;
+    stmt->promised = 0;
     touch(pass, stmt);
     pass->stale = !stays_fresh;
 }
@@ -294,6 +295,7 @@ void set_operand(Pass *pass, Stmt *stmt, Operand *operand, Operand replacement) 
     replacement.flags =
         (replacement.flags & (NEGATED | MINUS)) | (operand->flags & ~(NEGATED | MINUS));
     *operand = replacement;
+    stmt->promised = operand == guard_of(stmt) ? stmt->promised : 0;
     assign_roles(stmt);
     touch(pass, stmt);
 }
@@ -305,6 +307,7 @@ void set_guard_of(Pass *pass, Stmt *stmt, const Operand *guard) {
 void replace_instruction(Pass *pass, Stmt *stmt, const Mnemonic *mnemonic, const Operand *operands,
                          uint32_t count) {
     stmt->mnemonic = mnemonic;
+    stmt->promised = 0;
     fill(pass, stmt, operands, count, guard_of(stmt));
 }
 

@@ -21,6 +21,7 @@ typedef struct Access {
 typedef struct Index {
     ValueId value, root;
     int64_t added;
+    bool is_promised; /* not to wrap on the way */
 } Index;
 
 static bool is_extension(const Node *node) {
@@ -65,7 +66,7 @@ static ValueId find_index(Pass *pass, const Stmt *access, const Node *extension)
 }
 
 static Index split_index(Pass *pass, ValueId value) {
-    Index index = {value, strip_copies(pass, value)};
+    Index index = {value, strip_copies(pass, value), .is_promised = true};
     for (int steps = 0; steps < LONGEST_CHAIN; steps++) {
         const Stmt *def = definition_of(pass, index.root);
         if (!def || def->count != 3 || !is_plain_register(&def->operands[1]) ||
@@ -78,6 +79,7 @@ static Index split_index(Pass *pass, ValueId value) {
         if (!fills && !is_integer_op(def, OP_ADD, 3, 0))
             break;
         index.added += constant;
+        index.is_promised &= fills || (def->promised & PROMISED_NO_WRAP);
         index.root = strip_copies(pass, def->operands[1].value);
     }
     return index;
@@ -103,7 +105,7 @@ static bool distance_between(Pass *pass, Index from, Index to, Type type, const 
         return true;
     if (a.sum != b.sum || a.constant != b.constant || *distance != to.added - from.added)
         return false;
-    return (pass->assumptions & ASSUME_NO_INDEX_WRAP) ||
+    return ((pass->assumptions & ASSUME_NO_INDEX_WRAP) && from.is_promised && to.is_promised) ||
            (cannot_wrap(pass, from.root, from.added, type, block) &&
             cannot_wrap(pass, from.root, to.added, type, block));
 }

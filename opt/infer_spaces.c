@@ -3,7 +3,6 @@
  * ptxas does not cancel a cvta.to against the cvta that an address started from. So where that is
  * simple, the address is computed anew within its space; otherwise it is converted at the access.
  */
-#include "opt/analysis/frames.h"
 #include "opt/analysis/origins.h"
 #include "opt/edit.h"
 
@@ -56,6 +55,7 @@ static void convert_address(Pass *pass, Stmt *access, Space space, Converted *la
         Cursor cursor = cursor_before(pass, access);
         Operand base = base_of(*address);
         int64_t included = space == SPACE_GLOBAL ? 0 : offset;
+        /* To a later run, `add %SP, N` would be the start of an object. */
         if (included && is_stack_pointer(base.reg))
             base = COMPUTE(&cursor, 64, mnemonic_of(pass, "mov.b64"), base);
         if (included)
@@ -129,7 +129,10 @@ static Register *next_twin(Pass *pass, Stmt *def, Space space, Register *before)
     sources[3 - input] = bits == 32 ? narrowed(&cursor, other) : other;
     const Mnemonic *mnemonic =
         mnemonic_of(pass, is_opcode(def, OP_ADD) ? "add.s%u" : "and.b%u", bits);
-    return COMPUTE(&cursor, bits, mnemonic, sources[1], sources[2]).reg;
+    Register *twin = COMPUTE(&cursor, bits, mnemonic, sources[1], sources[2]).reg;
+    if (is_stack_pointer(before))
+        cursor.after->promised = def->promised;
+    return twin;
 }
 
 /* A register with the address within the space, written just before each step of the generic one.
@@ -159,7 +162,7 @@ static Register *twin_of(Pass *pass, ValueId id, Space space, Register **twins) 
 static void explain(Pass *pass, const Stmt *access) {
     Provenance address = provenance_at(pass, origins_of(pass), address_of(access));
     const char *why = "the address may be in more than one space, or in one that is not known";
-    if ((address.bases & ORIGIN_BIT(ORIGIN_LOADED)) &&
+    if ((address.bases & ELSEWHERE) && (address.traits & FROM_LOAD) &&
         !(pass->assumptions & ASSUME_GLOBAL_POINTERS))
         why = "the address may be loaded from memory; --assume=global-pointers promises that such "
               "pointers are global";

@@ -32,7 +32,7 @@ typedef struct FunctionFacts {
     LIST(Remark) missed;
     const struct Summary *summary;
     struct Reader *readers;
-    uint8_t *argument_spaces;
+    struct Provenance *arguments; /* by parameter: what all its callers pass */
 } FunctionFacts;
 
 struct Optimizer {
@@ -43,6 +43,8 @@ struct Optimizer {
     bool *glob_matched;          /* the --skip globs, then the --restrict rules */
     const CallGraph *calls;      /* NULL while the module is still being parsed */
     bool has_calling_kernel;     /* if not, no pass gains from a summary */
+    bool has_restrict;           /* some kernel may be under the promise */
+    bool maps_shared; /* some function makes addresses in another block's shared memory */
     uint64_t rewrites;
 };
 

@@ -162,9 +162,26 @@ static void take_turn(Optimizer *optimizer, Function *function) {
     arena_release(&turn.remarks);
 }
 
+static bool stands_alone(const Function *function) {
+    return function->is_kernel && !function->has_calls;
+}
+
+void optimizer_admit(Optimizer *optimizer, Function *function) {
+    const Settings *settings = optimizer->settings;
+    if (!settings->pipeline.count)
+        return;
+    promises_attach(&settings->promises, function);
+    if (stands_alone(function))
+        return;
+    optimizer->has_restrict |=
+        settings->promises.rules.count || (function->annotations & ANNOTATION_RESTRICT);
+    EACH_INSTR (stmt, function)
+        optimizer->maps_shared |= is_opcode(stmt, OP_MAPA);
+}
+
 bool optimize_early(Optimizer *optimizer, Function *function) {
-    bool stands_alone = function->is_kernel && !function->has_calls;
-    if (!stands_alone && optimizer->settings->pipeline.count && !optimizer->module->is_debug)
+    if (!stands_alone(function) && optimizer->settings->pipeline.count &&
+        !optimizer->module->is_debug)
         return false;
     take_turn(optimizer, function);
     report_missed(optimizer, function);

@@ -61,7 +61,8 @@ static const char *obstacle(Pass *pass, const Hazards *hazards, const Stmt *load
         if (origin->kind != ORIGIN_WORD && origin->kind != ORIGIN_VARIABLE)
             return "the address may come from somewhere other than a parameter or a variable";
         if ((*cause = hazards->writer[bit]))
-            return origin->is_restricted ? "the same buffer may be written" : may_alias;
+            return origins->restricted & ORIGIN_BIT(bit) ? "the same buffer may be written"
+                                                         : may_alias;
         if (origin->kind == ORIGIN_WORD && (*cause = origin->escape))
             return "the pointer escapes";
     }

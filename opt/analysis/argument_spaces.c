@@ -1,25 +1,33 @@
-/* The spaces of the pointers that a private function is given, from all its calls. */
+/* What a private function can know of its arguments, from all its calls. */
 #include "opt/analysis/origins.h"
 
-#include <string.h>
-
 typedef struct Meeting {
-    uint8_t *spaces;
+    Provenance *arguments;
     uint32_t calls_seen;
 } Meeting;
 
-static void meet_call(Pass *pass, const Stmt *call, Meeting *meeting, const Function *callee) {
+/* The callee has origins of its own; of the caller's, only the windows mean the same there. */
+static Provenance as_passed(Pass *pass, const Operand *argument) {
     Origins *origins = origins_of(pass);
-    Operands arguments = call_parts(call).arguments;
-    for (uint32_t i = 0; i < callee->inputs.count; i++) {
-        Space space = SPACE_GENERIC;
-        if (i < arguments.count && callee->inputs.items[i]->size == 8)
-            space =
-                provenance_space(origins, argument_provenance(pass, origins, &arguments.items[i]));
-        meeting->spaces[i] =
-            (uint8_t)(meeting->calls_seen == 0 || meeting->spaces[i] == space ? space
-                                                                              : SPACE_GENERIC);
+    if (!argument || !origins->settled)
+        return mixed(pass, origins, index_of(0, 0, FROM_UNSEEN), 64);
+    Provenance value = argument_provenance(pass, origins, argument);
+    if ((value.traits & HIDDEN) && origins->leaks_window) {
+        value.spaces = ANY_SPACE;
+        value.taint |= ORIGIN_BIT(ORIGIN_SHARED);
     }
+    bool is_other_window = value.taint & origins->windows & ~OUTSIDE_GLOBAL;
+    value.taint = (value.taint & OUTSIDE_GLOBAL) | (is_other_window ? ORIGIN_BIT(ORIGIN_LOCAL) : 0);
+    value.bases = 0;
+    return value;
+}
+
+static void meet_call(Pass *pass, const Stmt *call, Meeting *meeting, const Function *callee) {
+    Operands arguments = call_parts(call).arguments;
+    for (uint32_t i = 0; i < callee->inputs.count; i++)
+        meeting->arguments[i] =
+            joined(meeting->arguments[i],
+                   as_passed(pass, i < arguments.count ? &arguments.items[i] : NULL));
     meeting->calls_seen++;
 }
 
@@ -40,8 +48,8 @@ static void meet_calls(Optimizer *optimizer, Function *caller, Meeting *meetings
             if (!callee || !takes_spaces(optimizer, callee))
                 continue;
             Meeting *meeting = &meetings[callee->id];
-            if (!meeting->spaces)
-                meeting->spaces = NEW_ARRAY(arena, uint8_t, callee->inputs.count);
+            if (!meeting->arguments)
+                meeting->arguments = NEW_ARRAY(arena, Provenance, callee->inputs.count);
             meet_call(&pass, stmt, meeting, callee);
         }
     arena_release(&analyses);
@@ -53,15 +61,15 @@ static void adopt_spaces(Optimizer *optimizer, const Function *function, const M
     uint32_t count = function->inputs.count;
     bool complete = meeting->calls_seen &&
                     meeting->calls_seen == optimizer->calls->nodes[function->id].sites.count;
-    if (!facts->argument_spaces && !complete)
-        return;
-    if (!facts->argument_spaces)
-        facts->argument_spaces = NEW_ARRAY(&optimizer->module->arena, uint8_t, count);
     if (!complete) {
-        memset(facts->argument_spaces, SPACE_GENERIC, count);
-    } else if (memcmp(facts->argument_spaces, meeting->spaces, count) != 0) {
-        memcpy(facts->argument_spaces, meeting->spaces, count);
-        facts->wants_another_turn = true;
+        facts->arguments = NULL;
+        return;
+    }
+    if (!facts->arguments)
+        facts->arguments = NEW_ARRAY(&optimizer->module->arena, Provenance, count);
+    for (uint32_t i = 0; i < count; i++) {
+        facts->wants_another_turn |= !provenances_equal(facts->arguments[i], meeting->arguments[i]);
+        facts->arguments[i] = meeting->arguments[i];
     }
 }
 

@@ -166,16 +166,11 @@ bool derives_pointer(Pass *pass, const Frames *frames, const Stmt *stmt, const O
     }
 }
 
-bool is_stack_pointer(const Register *reg) {
-    const char *name = reg->symbol->name->text;
-    return !reg->symbol->is_range && (strcmp(name, "%SP") == 0 || strcmp(name, "%SPL") == 0);
-}
-
 /* The N of `add %SP, N` or `add %SPL, N`, as an offset, or -1. */
 static int64_t object_start(const Tracer *tracer, const Stmt *def) {
     const Operand *base = &def->operands[1];
-    if (!is_integer_op(def, OP_ADD, 3, 0) || !is_plain_register(base) ||
-        !is_stack_pointer(base->reg) || def->operands[2].kind != OPERAND_INTEGER)
+    if (!(def->promised & PROMISED_OBJECT_START) || !is_integer_op(def, OP_ADD, 3, 0) ||
+        !is_plain_register(base))
         return -1;
     Progression frame = progression_at(tracer->pass, base, def);
     if (!frame.known || !frame.base || frame.start || frame.loop || frame.base->role == ROLE_MODULE)

@@ -116,10 +116,6 @@ bool trace_frame_pointers(Pass *pass, Frames *frames);
 bool derives_pointer(Pass *pass, const Frames *frames, const Stmt *stmt, const Operand *operand);
 Interval pointer_hull(const FramePointer *pointer);
 
-/* `%SP` or `%SPL`. Under --assume=frame-objects, adding a constant to one marks an object's start,
- * so no pass may write such an `add`. */
-bool is_stack_pointer(const Register *reg);
-
 /* readers.c: what a function does through a pointer argument. */
 typedef struct Reader {
     ArgumentKey key;

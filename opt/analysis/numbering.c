@@ -220,7 +220,9 @@ static Number evaluate(Pass *pass, const Stmt *def) {
                                  : 64);
     }
     in[0] = (Number){0, bits};
-    if ((mnemonic->modifiers & ~(MOD_LO | MOD_WIDE | MOD_TO)) ||
+    /* Under frame-objects it matters from which object an address was made, so one that starts an
+     * object equals no sum with another. That holds without the promise too, for a later run. */
+    if ((mnemonic->modifiers & ~(MOD_LO | MOD_WIDE | MOD_TO)) || adds_to_stack_pointer(def) ||
         bits != (unsigned)mnemonic->type.bits << wide || bits < 32 || (wide && bits != 64))
         return operation(pass, mnemonic, in, def->count);
     for (uint32_t i = 1; wide && i < 3; i++)

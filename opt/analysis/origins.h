@@ -2,65 +2,32 @@
 #ifndef OPT_ANALYSIS_ORIGINS_H
 #define OPT_ANALYSIS_ORIGINS_H
 
-#include "opt/instructions.h"
-
-typedef uint64_t OriginSet;
-
-typedef enum OriginKind {
-    /* The first five are also their own bits. */
-    ORIGIN_LOADED,   /* read from memory, returned by a call, or made from nothing */
-    ORIGIN_OVERFLOW, /* stands for every origin that found no bit of its own */
-    ORIGIN_SHARED,
-    ORIGIN_LOCAL,
-    ORIGIN_CONST,
-    ORIGIN_VARIABLE,  /* a .global variable */
-    ORIGIN_WORD,      /* a pointer held in bytes [begin, end) of a parameter */
-    ORIGIN_PARAMETER, /* the address of a kernel's parameter */
-} OriginKind;
-
-enum { FIXED_ORIGINS = ORIGIN_VARIABLE, MOST_ORIGINS = 64 };
-#define ORIGIN_BIT(index) ((OriginSet)1 << (index))
+#include "opt/analysis/provenance.h"
 
 typedef struct Origin {
     OriginKind kind;
     const Symbol *symbol;
     uint64_t begin, end;
-    bool is_restricted;
     const Stmt *escape; /* where it is stored, or passed to a function that may keep it */
+    OriginSet group;    /* those that a compiler may have exchanged it for; itself included */
     OriginSet aliases;  /* itself included */
 } Origin;
 
-/* What is known of one value. */
-typedef struct Provenance {
-    OriginSet bases; /* what it may point into, if it is an address */
-    OriginSet taint; /* all that went into it */
-    uint8_t spaces;  /* as a generic address: a bit for each Space, SPACE_GENERIC for unknown */
-    uint8_t traits;
-} Provenance;
-
-typedef enum Trait {
-    MAY_BE_OFFSET = 1 << 0, /* it has not passed a cvta, so it may be an integer */
-    MAY_LACK_BASE = 1 << 1,
-    WAS_DIVIDED = 1 << 2,    /* multiplying it may give an address back */
-    WAS_SUBTRACTED = 1 << 3, /* adding a base may cancel that base */
-    WAS_COUNTED =
-        1 << 4, /* the same, but it was scaled or divided since, as a count of elements is */
-    HIDES_BASE = 1 << 5, /* what was added to it had bases, which count if its own are cancelled */
-    IS_DIFFERENCE = WAS_SUBTRACTED | WAS_COUNTED,
-} Trait;
-
-typedef struct Origins {
+struct Origins {
     bool settled;   /* if not, nothing is known */
     Provenance *of; /* by value */
     Origin items[MOST_ORIGINS];
     uint32_t count;
     Provenance *slots;       /* by symbol id: what is stored in a call's argument slot */
-    OriginSet global;        /* those that are certainly in the global space */
-    OriginSet multiplied;    /* bases dropped on the belief that nobody scales a pointer */
+    OriginSet windows;       /* those that may be outside the global space */
+    OriginSet pointers;      /* those that some access is based on */
+    OriginSet compared;      /* those that are compared or subtracted, with any base */
+    OriginSet escaped;       /* those that may come back from memory or from a call */
+    OriginSet restricted;    /* the words that are promised to be `restrict` */
+    bool leaks_window;       /* so a loaded number may be a distance to or from a window */
     bool read_in_pieces;     /* some parameter is, that could hold a pointer */
-    OriginSet wild;          /* those of them that are pointers even so */
     uint64_t inputs_exposed; /* a bit for each parameter whose address a `.func` takes */
-} Origins;
+};
 
 /* The memory that a statement may touch. */
 typedef struct Footprint {
@@ -76,24 +43,35 @@ typedef struct Summary {
     bool writes_elsewhere;  /* than through its arguments, or to its own frame */
     uint64_t writes_inputs; /* a bit for each parameter */
     uint64_t keeps_inputs;
+    uint64_t groups_inputs; /* it compares or subtracts them */
 } Summary;
+
+static inline bool words_overlap(const Origin *a, const Origin *b) {
+    return a->symbol == b->symbol && a->begin < b->end && b->begin < a->end;
+}
 
 static inline bool is_exposed(const Origins *origins, const Symbol *input) {
     return input->position >= 64 || (origins->inputs_exposed >> input->position & 1);
 }
 
-/* provenance.c */
-void trace_provenance(Pass *pass, Origins *origins);
-Provenance provenance_at(Pass *pass, Origins *origins, const Operand *operand);
+/* escapes.c */
+void find_exposed_inputs(const Pass *pass, Origins *origins);
+void find_escapes(Pass *pass, Origins *origins);
+Provenance argument_provenance(Pass *pass, Origins *origins, const Operand *argument);
+const Symbol *slot_accessed(const Stmt *stmt); /* the argument slot of a `ld` or `st`, or NULL */
+
+/* groups.c */
+void find_groups(Pass *pass, Origins *origins);
+
+/* Whether the instruction is what shows two pointers to be one group under --restrict. */
+bool joins_group(Pass *pass, const Stmt *stmt);
 
 /* origins.c */
 Origins *origins_of(Pass *pass);
-
-Provenance argument_provenance(Pass *pass, Origins *origins, const Operand *argument);
+OriginSet origins_of_kind(const Origins *origins, OriginKind kind);
 
 /* The one space that a generic address must be in, or SPACE_GENERIC. */
 Space space_of(Pass *pass, const Operand *address);
-Space provenance_space(const Origins *origins, Provenance address);
 
 /* Of a load, store or atomic. */
 Footprint footprint_of(Pass *pass, const Stmt *access);
@@ -120,7 +98,7 @@ bool is_fixed_in_place(const Pass *pass, const Stmt *stmt);
 /* A load in a loop that carries no value round: it can only be waiting for memory to change. */
 bool polls(const Pass *pass, const Stmt *stmt);
 
-/* argument_spaces.c: fills in FunctionFacts.argument_spaces. */
+/* argument_spaces.c: fills in FunctionFacts.arguments. */
 void infer_argument_spaces(Optimizer *optimizer);
 
 #endif

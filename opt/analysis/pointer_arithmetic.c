@@ -1,223 +1,295 @@
-/* Follows origins through arithmetic.
+/* Follows origins and spaces through arithmetic.
  *
- * PTX does not tell pointers from integers. So in a sum, an operand that passed a cvta is the
- * pointer, and otherwise either may be. Whatever might be a pointer in disguise (a difference that
- * is added back, halves that are packed again, an xor) may point into all that went into it. */
-#include "opt/analysis/provenance.h"
+ * mixed() is right for every operation. The rules beside it keep more for sums, choices, masks and
+ * cvta, and each says why the other operand cannot change what it keeps. */
+#include "opt/analysis/origins.h"
+#include "opt/analysis/ranges.h"
 
-enum { SMALL_MASK = 1 << 16 };
+enum {
+    ALIGNMENT_BITS = 16,
+    /* clang widens an int and scales it by up to 16 in one: `(x << 32) >> 28`. */
+    CUT_INDEX_BITS = 36,
+};
 
-/* Shifted by less, 32 bits do not reach the 47 of a GPU's addresses. */
-enum { SMALLEST_PAGE_BITS = 15 };
+static unsigned bits_of(uint64_t number) {
+    return number ? 64U - (unsigned)__builtin_clzll(number) : 0;
+}
+
+static uint64_t magnitude(int64_t number) {
+    return number < 0 ? -(uint64_t)number : (uint64_t)number;
+}
+
+/* A JIT compiler may write a buffer's address into the code, to add it or to subtract it. */
+Provenance number_provenance(int64_t number) {
+    unsigned bits = bits_of(magnitude(number));
+    if (bits > 32)
+        return pointer_to(ELSEWHERE, NO_WINDOW, MAY_BE_OFFSET | (number < 0 ? SUBTRACTS : 0));
+    return number ? index_of(0, bits, 0) : (Provenance){.traits = MAY_BE_OFFSET | MAY_BE_NULL};
+}
+
+Provenance mixed(const Pass *pass, const Origins *origins, Provenance all, unsigned bits) {
+    unsigned hidden = all.traits & HIDDEN;
+    if (bits <= INDEX_BITS) {
+        Provenance index = index_of(all.taint, bits, hidden);
+        if (has_window(all) && (all.taint & origins->windows))
+            index.spaces = ANY_SPACE;
+        return index;
+    }
+    unsigned promised = pass->assumptions & ASSUME_GLOBAL_POINTERS ? FROM_LOAD : 0;
+    return (Provenance){all.taint, all.taint,
+                        has_window(all) || (hidden & ~promised) ? ANY_SPACE : NO_WINDOW, 64,
+                        (uint16_t)(hidden | MAY_BE_OFFSET | (all.taint ? 0 : MAY_LACK_BASE))};
+}
 
 static bool is_certain_pointer(Provenance a) {
-    return !(a.traits & MAY_BE_OFFSET);
+    return !(a.traits & (MAY_BE_OFFSET | MAY_LACK_BASE));
 }
 
-/* Whether `a` is the pointer in a sum with `b`. A difference may cancel its base, unless it was
- * divided into a count; and an address that is not generic is a small number, which can be an
- * index. */
-static bool is_base_of_sum(Provenance a, Provenance b) {
-    bool may_be_index = ((a.traits | b.traits) & WAS_SUBTRACTED) || (a.spaces & UNKNOWN_SPACE);
-    return is_certain_pointer(a) && !is_certain_pointer(b) && !(may_be_index && b.bases);
+static bool always_has_base(Provenance a) {
+    return a.bases && !(a.traits & (MAY_LACK_BASE | MAY_BE_NULL));
 }
 
-/* Whether adding `b` may take away the base of `a` and leave another. `p + (-p & 15)` has one
- * origin, and stays in its space. */
-static bool may_exchange_base(Provenance a, Provenance b) {
-    OriginSet taint = a.taint | b.taint;
-    return lowest_bit(taint) != taint && (((b.traits & IS_DIFFERENCE) && (b.taint & a.bases)) ||
-                                          ((b.traits & WAS_SUBTRACTED) && (a.traits & HIDES_BASE)));
+/* What does not depend on a window's place cannot lead into the window, or out of it. */
+static uint8_t spaces_of_sum(Provenance a, Provenance b) {
+    if (!has_window(a) && !has_window(b))
+        return NO_WINDOW;
+    if (!has_window(a))
+        return spaces_of_sum(b, a);
+    if (has_window(b) || (!is_index(b) && (b.traits & HIDDEN)))
+        return ANY_SPACE;
+    return a.spaces | (!is_index(b) && (a.traits & MAY_BE_NULL) ? NO_WINDOW : 0);
 }
 
-/* A sum has a base if either term does. A zero that stands for a null pointer is none. */
-static Provenance with_either_base(Provenance total, Provenance a, Provenance b) {
-    bool has_base =
-        (a.bases && !(a.traits & MAY_LACK_BASE)) || (b.bases && !(b.traits & MAY_LACK_BASE));
-    total.traits = has_base ? total.traits & ~MAY_LACK_BASE : total.traits | MAY_LACK_BASE;
-    return total;
+/* An index that was made from the pointer may be its distance from another. */
+static Provenance indexed(Provenance pointer, Provenance index) {
+    Provenance result = pointer;
+    result.taint |= index.taint;
+    result.traits |= index.traits & HIDDEN;
+    if (index.taint & pointer.bases & ~ELSEWHERE)
+        result.bases |= result.taint & ~ELSEWHERE;
+    return result;
 }
 
+/* pointed_into() takes the offset's bases back, unless the pointer is `restrict`. */
 static Provenance displaced(Provenance pointer, Provenance offset) {
-    /* `p + p / 16 * -16` is no pointer. */
-    if ((offset.taint & pointer.bases) && (offset.traits & (IS_DIFFERENCE | WAS_DIVIDED)))
-        pointer.traits |= WAS_SUBTRACTED;
     pointer.taint |= offset.taint;
-    pointer.traits |= offset.traits & (IS_DIFFERENCE | HIDES_BASE);
-    pointer.traits |= pointer.bases && offset.bases ? HIDES_BASE : 0;
+    pointer.traits |= (offset.traits & (HIDDEN | SUBTRACTS)) | (offset.taint ? ADDS_BASE : 0);
     return pointer;
 }
 
-static Provenance sum(Provenance a, Provenance b) {
+static Provenance origins_of_sum(Provenance a, Provenance b) {
     Provenance both = joined(a, b);
-    if (may_exchange_base(a, b) || may_exchange_base(b, a))
-        return with_either_base(disguised(both), a, b);
-    if (is_base_of_sum(a, b) || is_base_of_sum(b, a))
-        return is_certain_pointer(a) ? displaced(a, b) : displaced(b, a);
-    if (is_certain_pointer(a) && is_certain_pointer(b))
-        return disguised(both);
-    return with_either_base(both, a, b);
+    if (is_index(a) && is_index(b))
+        return index_of(both.taint, both.bits, both.traits & HIDDEN);
+    if (is_index(a) || is_index(b))
+        return is_index(b) ? indexed(a, b) : indexed(b, a);
+    bool may_cancel = (a.taint & b.bases) || (b.taint & a.bases);
+    if (is_certain_pointer(a) != is_certain_pointer(b)) {
+        Provenance pointer = is_certain_pointer(a) ? a : b;
+        Provenance offset = is_certain_pointer(a) ? b : a;
+        if (!(pointer.bases & offset.taint))
+            return displaced(pointer, offset);
+    }
+    if (may_cancel || is_certain_pointer(a))
+        both.bases = both.taint;
+    both.traits = (both.traits | MAY_BE_OFFSET) & ~MAY_BE_NULL;
+    if (always_has_base(a) || always_has_base(b))
+        both.traits &= ~MAY_LACK_BASE;
+    return both;
 }
 
-static Provenance difference(Provenance a, Provenance b) {
-    if (!b.taint)
-        return a;
-    /* In `a - (x - y)`, y may be the pointer, and in `(a + x) - y`, x may. */
-    bool keeps_base = !is_certain_pointer(b) && !(a.bases & b.taint) &&
-                      !(b.traits & IS_DIFFERENCE) && !((a.traits & HIDES_BASE) && b.bases);
-    Provenance result = keeps_base ? a : disguised(joined(a, b));
-    result.taint |= b.taint;
-    result.traits |= WAS_SUBTRACTED;
+Provenance sum_provenance(Provenance a, Provenance b) {
+    Provenance result = origins_of_sum(a, b);
+    result.spaces = spaces_of_sum(a, b);
     return result;
 }
 
-static uint8_t as_count(uint8_t traits) {
-    return traits & WAS_SUBTRACTED ? (traits & ~WAS_SUBTRACTED) | WAS_COUNTED : traits;
-}
-
-static Provenance product(Origins *origins, Provenance a, Provenance b) {
-    Provenance both = joined(a, b);
-    /* `p / 16 * 16` is p, aligned. */
-    if (both.bases && (both.traits & WAS_DIVIDED)) {
-        both.traits = (both.traits | MAY_BE_OFFSET) & (a.traits | ~MAY_LACK_BASE);
-        return both;
-    }
-    if (both.bases && (is_certain_pointer(a) || is_certain_pointer(b)))
-        return disguised(both);
-    origins->multiplied |= both.bases;
-    both.traits = as_count(both.traits);
-    /* Memory may hold a pointer in any form, such as divided by its alignment. */
-    if (both.bases & ORIGIN_BIT(ORIGIN_LOADED))
-        return (Provenance){ORIGIN_BIT(ORIGIN_LOADED), both.taint, both.spaces,
-                            both.traits | INTEGER};
-    return integer(both.taint, both.traits);
-}
-
-/* A negative factor subtracts, and a large one may make an address of a page's number. */
-static Provenance multiplied(const Pass *pass, Origins *origins, const Stmt *def,
-                             const Provenance *in) {
-    Provenance result = product(origins, in[1], in[2]);
-    for (uint32_t i = 1; i < 3 && i < def->count; i++) {
-        int64_t factor;
-        if (!constant_of(pass, &def->operands[i], def->mnemonic->type.bits, &factor))
-            continue;
-        if (factor == 1 || factor == -1)
-            return factor == 1 ? in[3 - i] : difference(integer(0, 0), in[3 - i]);
-        if (factor < 0 && result.taint)
-            result.traits |= WAS_COUNTED;
-        if (factor && lowest_bit((uint64_t)factor) >> SMALLEST_PAGE_BITS)
-            result = rebuilt(result);
-    }
+static Provenance negative(const Pass *pass, const Origins *origins, Provenance a) {
+    Provenance result = mixed(pass, origins, a, a.bits);
+    if (!is_index(a) && (a.traits & IS_UNSCALED))
+        result.traits |= IS_UNSCALED | SUBTRACTS;
     return result;
 }
 
-/* With a small constant it aligns or tags an address; with more it may leave only the low bits. */
-static Provenance filled(const Pass *pass, const Stmt *def, Provenance a, Provenance b) {
-    if (a.bases && b.bases)
-        return disguised(joined(a, b));
-    Provenance result = sum(a, b);
-    int64_t bits;
-    if (def->count != 3 || !constant_of(pass, &def->operands[2], 64, &bits) || bits < 0 ||
-        bits >= SMALL_MASK)
+/* The window's place cancels between two addresses in it. */
+static Provenance difference(const Pass *pass, const Origins *origins, Provenance a, Provenance b) {
+    Provenance both = joined(a, b);
+    bool share_window = has_window(a) && lowest_bit(both.spaces) == both.spaces &&
+                        both.spaces != ANY_SPACE && !(both.traits & MAY_BE_NULL);
+    if (share_window) {
+        both.spaces = NO_WINDOW;
+        return mixed(pass, origins, both, both.traits & ADDS_BASE ? 64 : 32);
+    }
+    Provenance result = sum_provenance(a, negative(pass, origins, b));
+    if (is_certain_pointer(b)) {
+        result.bases = result.taint;
         result.traits |= MAY_BE_OFFSET;
+    }
     return result;
 }
 
-/* `(p << 16) >> 16` is p without its tag, though the first step dropped its bases. */
-static Provenance quotient(Provenance a, OriginSet taint) {
-    Provenance result = a.bases ? a : disguised(a);
-    result.taint = taint;
-    result.traits = as_count(result.traits) | MAY_BE_OFFSET | WAS_DIVIDED;
-    return result;
+/* How many bits a factor adds to a product. */
+static unsigned growth(const Pass *pass, const Stmt *def, const Provenance *in, uint32_t i) {
+    int64_t factor;
+    if (!constant_of(pass, &def->operands[i], def->mnemonic->type.bits, &factor))
+        return in[i].bits;
+    if (def->mnemonic->type.kind != CLASS_SIGNED && (def->mnemonic->modifiers & MOD_WIDE))
+        return bits_of(((uint64_t)factor & low_mask(def->mnemonic->type.bits)) - (factor != 0));
+    return bits_of(magnitude(factor) - (factor != 0));
 }
 
-static Provenance masked(const Pass *pass, const Stmt *def, Provenance a, Provenance b) {
-    int64_t mask;
-    if (!constant_of(pass, &def->operands[2], 64, &mask))
-        return disguised(joined(a, b));
-    /* The low bits of an address say how it is aligned, and lead nowhere. */
-    if (mask >= 0 && mask < SMALL_MASK)
-        return integer(a.taint, WAS_SUBTRACTED * (a.taint != 0));
-    return mask < 0 && mask >= -SMALL_MASK ? a : disguised(a);
+static Provenance product(const Pass *pass, const Origins *origins, const Stmt *def,
+                          const Provenance *in) {
+    for (uint32_t i = 1; i < 3 && def->mnemonic->type.bits == 64; i++) {
+        int64_t factor;
+        if (constant_of(pass, &def->operands[i], 64, &factor) && magnitude(factor) == 1)
+            return factor == 1 ? in[3 - i] : negative(pass, origins, in[3 - i]);
+    }
+    return mixed(pass, origins, joined(in[1], in[2]),
+                 growth(pass, def, in, 1) + growth(pass, def, in, 2));
 }
 
-static Provenance converted(const Mnemonic *cvta, Provenance a) {
-    static const OriginKind kinds[] = {[SPACE_SHARED] = ORIGIN_SHARED,
-                                       [SPACE_LOCAL] = ORIGIN_LOCAL,
-                                       [SPACE_CONST] = ORIGIN_CONST,
-                                       [SPACE_CLUSTER] = ORIGIN_SHARED};
-    bool is_generic = cvta->space == SPACE_GLOBAL || !(cvta->modifiers & MOD_TO);
-    if (cvta->space > SPACE_CLUSTER || cvta->space == SPACE_GENERIC)
-        return disguised(a);
-    if (kinds[cvta->space])
-        a.bases = ORIGIN_BIT(kinds[cvta->space]);
-    else if (a.traits & MAY_LACK_BASE)
-        a.bases |= a.taint | ORIGIN_BIT(ORIGIN_LOADED);
-    return (Provenance){a.bases, a.taint | a.bases, is_generic ? 1U << cvta->space : UNKNOWN_SPACE,
-                        a.traits & (IS_DIFFERENCE | HIDES_BASE)};
+static unsigned cut_to(unsigned bits) {
+    return bits <= CUT_INDEX_BITS ? bits : 64;
 }
 
-bool is_void(const Pass *pass, ValueId id) {
-    const Stmt *def = definition_of(pass, id);
-    const Operand *source = def ? copy_source(def) : NULL;
-    return value_of(pass, id)->kind == VALUE_UNDEFINED ||
-           (source && source->kind == OPERAND_INTEGER && source->number == 0);
+static Provenance masked(const Pass *pass, const Origins *origins, Provenance a, int64_t mask) {
+    if (mask < 0 && bits_of(~(uint64_t)mask) <= ALIGNMENT_BITS)
+        return a;
+    unsigned bits = bits_of((uint64_t)mask);
+    /* The low bits of an address say how it is aligned, and not in which window it lies. */
+    if (bits <= ALIGNMENT_BITS)
+        return index_of(a.taint, bits, (a.traits & HIDDEN) | (has_window(a) ? FROM_UNSEEN : 0));
+    return mixed(pass, origins, a, cut_to(bits));
 }
 
-/* As an offset, though, zero leaves the other operand of a sum as its pointer. */
-static Provenance alternative(const Pass *pass, const Operand *operand, Provenance a) {
-    bool is_null = operand->kind == OPERAND_INTEGER
-                       ? operand->number == 0
-                       : is_plain_register(operand) && is_void(pass, operand->value);
-    return is_null ? (Provenance){.traits = MAY_BE_OFFSET} : a;
+/* An `or` with a few low bits aligns, tags or adds; with more it may leave only the low bits. */
+static bool fills_low_bits(Pass *pass, const Stmt *def, const Provenance *in, uint32_t i) {
+    if (!is_index(in[i]) || is_index(in[3 - i]))
+        return false;
+    Interval range = range_at(pass, &def->operands[i], def, 64);
+    return range.low >= 0 && bits_of((uint64_t)range.high) <= ALIGNMENT_BITS;
 }
 
-Provenance compute_provenance(Pass *pass, Origins *origins, const Stmt *def, const Provenance *in,
-                              Provenance all) {
-    int64_t count;
+static Provenance converted(const Pass *pass, const Origins *origins, const Mnemonic *cvta,
+                            Provenance a) {
+    static const OriginKind kinds[] = {
+        [SPACE_SHARED] = ORIGIN_SHARED, [SPACE_LOCAL] = ORIGIN_LOCAL, [SPACE_CONST] = ORIGIN_CONST};
+    if (cvta->space == SPACE_GLOBAL) {
+        OriginSet bases = a.bases && !(a.traits & MAY_LACK_BASE) ? a.bases : a.taint | ELSEWHERE;
+        return (Provenance){bases, a.taint | bases, NO_WINDOW, 64,
+                            (a.traits & ~(MAY_BE_OFFSET | MAY_LACK_BASE | MAY_BE_NULL)) |
+                                IS_UNSCALED};
+    }
+    if (cvta->space == SPACE_GENERIC || cvta->space > SPACE_PARAM) {
+        a.taint |= ORIGIN_BIT(ORIGIN_SHARED);
+        a.spaces = ANY_SPACE;
+        return mixed(pass, origins, a, 64);
+    }
+    OriginSet bases = cvta->space == SPACE_PARAM ? a.taint & origins->windows & ~OUTSIDE_GLOBAL
+                                                 : ORIGIN_BIT(kinds[cvta->space]);
+    bases = bases ? bases : ELSEWHERE;
+    /* An address within a window is a small number. */
+    if (cvta->modifiers & MOD_TO)
+        return index_of(a.taint | bases, 32, a.traits & HIDDEN);
+    return (Provenance){bases, a.taint | bases, (uint8_t)(1U << cvta->space), 64, IS_UNSCALED};
+}
+
+/* The rules for 64 bits, where the second operand is a constant. */
+static Provenance with_constant(const Pass *pass, const Origins *origins, const Stmt *def,
+                                Provenance a, int64_t constant) {
+    unsigned count = (uint32_t)constant < 64 ? (uint32_t)constant : 64;
     switch (def->mnemonic->opcode) {
-    case OP_MOV:
-        return in[1];
-    case OP_CVTA:
-        return converted(def->mnemonic, in[1]);
-    case OP_CVT:
-        if (def->mnemonic->source_type.bits < 64 || def->mnemonic->type.bits < 64)
-            return integer(all.taint, all.traits);
-        return type_is_integer(def->mnemonic->source_type) ? in[1] : rebuilt(all);
+    case OP_SHL:
+        return mixed(pass, origins, a, a.bits + count);
+    case OP_SHR:
+        return mixed(pass, origins, a, is_index(a) ? a.bits : cut_to(64 - count));
+    case OP_REM:
+        return mixed(pass, origins, a, constant > 0 ? cut_to(bits_of((uint64_t)constant)) : 64);
+    default:
+        return constant == -1 ? negative(pass, origins, a) : mixed(pass, origins, a, 64);
+    }
+}
+
+static bool doubles(const Pass *pass, const Stmt *add) {
+    const Operand *in = add->operands;
+    return is_plain_register(&in[1]) && is_plain_register(&in[2]) &&
+           strip_copies(pass, in[1].value) == strip_copies(pass, in[2].value);
+}
+
+static Provenance compute_binary(Pass *pass, const Origins *origins, const Stmt *def,
+                                 const Provenance *in, Provenance all) {
+    Opcode opcode = def->mnemonic->opcode;
+    int64_t constant;
+    switch (opcode) {
     case OP_ADD:
-        return sum(in[1], in[2]);
-    case OP_OR:
-        return filled(pass, def, in[1], in[2]);
+        return doubles(pass, def) ? mixed(pass, origins, all, all.bits + 1U)
+                                  : sum_provenance(in[1], in[2]);
     case OP_SUB:
-        return difference(in[1], in[2]);
-    case OP_NEG:
-        return difference(integer(0, 0), in[1]);
-    case OP_AND:
-        return masked(pass, def, in[1], in[2]);
-    case OP_SELP:
-        return joined(alternative(pass, &def->operands[1], in[1]),
-                      alternative(pass, &def->operands[2], in[2]));
+        return difference(pass, origins, in[1], in[2]);
+    case OP_MUL:
+        return product(pass, origins, def, in);
     case OP_MIN:
     case OP_MAX:
-        return joined(in[1], in[2]);
-    case OP_MUL:
-        return multiplied(pass, origins, def, in);
-    case OP_MAD:
-        return sum(multiplied(pass, origins, def, in), in[3]);
-    case OP_SHL:
-        if (!constant_of(pass, &def->operands[2], 32, &count) || count < 1 ||
-            count >= SMALLEST_PAGE_BITS)
-            return rebuilt(all);
-        return product(origins, in[1], integer(0, 0));
-    case OP_SHR:
+        return all;
+    case OP_OR:
+        if (fills_low_bits(pass, def, in, 2) || fills_low_bits(pass, def, in, 1))
+            return sum_provenance(in[1], in[2]);
+        return mixed(pass, origins, all, all.bits);
+    case OP_AND:
     case OP_DIV:
-        return quotient(in[1], all.taint);
-    case OP_BFE:
-    case OP_NOT:
-    case OP_REM:
+        return mixed(pass, origins, all, all.bits);
     case OP_XOR:
-        return disguised(all);
+    case OP_SHL:
+    case OP_SHR:
+    case OP_REM:
+        if (constant_of(pass, &def->operands[2], opcode == OP_SHL || opcode == OP_SHR ? 32 : 64,
+                        &constant) &&
+            (opcode != OP_XOR || constant == -1))
+            return with_constant(pass, origins, def, in[1], constant);
+        return mixed(pass, origins, all, opcode == OP_SHL ? 64 : all.bits);
     default:
-        return rebuilt(all);
+        return mixed(pass, origins, all, 64);
+    }
+}
+
+static Provenance widened(const Pass *pass, const Origins *origins, const Mnemonic *cvt,
+                          Provenance a) {
+    unsigned bits = cvt->source_type.bits < cvt->type.bits ? cvt->source_type.bits : cvt->type.bits;
+    if (!type_is_integer(cvt->source_type))
+        return mixed(pass, origins, a, cvt->type.bits);
+    return bits == 64 ? a : mixed(pass, origins, a, bits);
+}
+
+Provenance compute_provenance(Pass *pass, const Origins *origins, const Stmt *def, unsigned bits,
+                              const Provenance *in, Provenance all) {
+    const Mnemonic *mnemonic = def->mnemonic;
+    int64_t constant;
+    if (mnemonic->opcode == OP_AND && def->count == 3 && type_is_integer(mnemonic->type) &&
+        constant_of(pass, &def->operands[2], bits, &constant) && (bits == 64 || constant >= 0))
+        return masked(pass, origins, in[1], constant);
+    if (bits != 64 || def->count < 2 ||
+        !is_integer_op(def, mnemonic->opcode, def->count, MOD_LO | MOD_WIDE | MOD_TO))
+        return mixed(pass, origins, all, bits);
+    switch (mnemonic->opcode) {
+    case OP_CVTA:
+        return converted(pass, origins, mnemonic, in[1]);
+    case OP_CVT:
+        return widened(pass, origins, mnemonic, in[1]);
+    case OP_NEG:
+    case OP_NOT:
+        return negative(pass, origins, in[1]);
+    case OP_SELP:
+        return joined(in[1], in[2]);
+    case OP_MAD:
+        return def->count == 4 ? sum_provenance(product(pass, origins, def, in), in[3])
+                               : mixed(pass, origins, all, 64);
+    case OP_BFE:
+        if (def->count == 4 && constant_of(pass, &def->operands[3], 32, &constant))
+            return mixed(pass, origins, all, cut_to((uint8_t)constant));
+        return mixed(pass, origins, all, 64);
+    default:
+        return def->count == 3 ? compute_binary(pass, origins, def, in, all)
+                               : mixed(pass, origins, all, 64);
     }
 }

@@ -1,43 +1,101 @@
-/* What provenance.c and pointer_arithmetic.c share. */
+/* What a value may point into, and what it depends on.
+ *
+ * PTX does not tell pointers from integers, so a value may point into all that went into it. Only
+ * two things narrow that: an index adds nothing to where an address points, and a term that does
+ * not depend on an address cannot cancel it. docs/promises.md states both for the user. */
 #ifndef OPT_ANALYSIS_PROVENANCE_H
 #define OPT_ANALYSIS_PROVENANCE_H
 
-#include "opt/analysis/origins.h"
+#include "opt/instructions.h"
 
-enum { INTEGER = MAY_BE_OFFSET | MAY_LACK_BASE, UNKNOWN_SPACE = 1 << SPACE_GENERIC };
+typedef uint64_t OriginSet;
 
-static inline Provenance pointer_to(OriginSet origin, unsigned spaces, unsigned traits) {
-    return (Provenance){origin, origin, (uint8_t)spaces, (uint8_t)traits};
+typedef enum OriginKind {
+    /* The first five are also their own bits. */
+    ORIGIN_UNKNOWN,  /* read from memory, returned by a call, or made from numbers */
+    ORIGIN_OVERFLOW, /* stands for every origin that found no bit of its own */
+    ORIGIN_SHARED,
+    ORIGIN_LOCAL,
+    ORIGIN_CONST,
+    ORIGIN_VARIABLE,  /* a .global variable */
+    ORIGIN_WORD,      /* a pointer held in bytes [begin, end) of a parameter */
+    ORIGIN_PARAMETER, /* the address of a kernel's parameter */
+} OriginKind;
+
+enum { FIXED_ORIGINS = ORIGIN_VARIABLE, MOST_ORIGINS = 64 };
+#define ORIGIN_BIT(index) ((OriginSet)1 << (index))
+#define ELSEWHERE ORIGIN_BIT(ORIGIN_UNKNOWN)
+#define OUTSIDE_GLOBAL                                                                             \
+    (ORIGIN_BIT(ORIGIN_SHARED) | ORIGIN_BIT(ORIGIN_LOCAL) | ORIGIN_BIT(ORIGIN_CONST))
+
+/* Each says what may be so, so that a choice between two values has the traits of both. */
+typedef enum Trait {
+    MAY_BE_OFFSET = 1 << 0, /* it has not passed a cvta, so its bases may be integers */
+    MAY_LACK_BASE = 1 << 1,
+    MAY_BE_NULL = 1 << 2,
+    FROM_LOAD = 1 << 3,   /* something went into it that this launch may have stored */
+    FROM_UNSEEN = 1 << 4, /* the same for what a caller, a callee or another thread computed */
+    ADDS_BASE = 1 << 5,   /* a term that has bases of its own was taken for an offset */
+    IS_UNSCALED = 1 << 6, /* a base is one of its terms, as it is */
+    SUBTRACTS = 1 << 7,   /* such a term is negated */
+    HIDDEN = FROM_LOAD | FROM_UNSEEN,
+} Trait;
+
+/* In Provenance.spaces, a number that does not depend on where any window lies counts as global. */
+enum { NO_WINDOW = 1 << SPACE_GLOBAL, ANY_SPACE = 1 << SPACE_GENERIC };
+
+/* An index has 32 bits, and an element's size 14. */
+enum { INDEX_BITS = 46 };
+
+typedef struct Provenance {
+    OriginSet bases; /* what it points into, if it is an address; none for an index */
+    OriginSet taint; /* all that went into it */
+    uint8_t spaces;  /* as a generic address: a bit for each Space */
+    uint8_t bits;    /* of its magnitude: at most INDEX_BITS, or else 64 */
+    uint16_t traits;
+} Provenance;
+
+typedef struct Origins Origins;
+
+static inline bool is_index(Provenance a) {
+    return a.bits <= INDEX_BITS;
 }
 
-static inline Provenance integer(OriginSet taint, unsigned traits) {
-    return (Provenance){0, taint, 0, (uint8_t)(INTEGER | traits)};
+static inline bool has_window(Provenance a) {
+    return a.spaces & ~NO_WINDOW;
+}
+
+static inline Provenance index_of(OriginSet taint, unsigned bits, unsigned traits) {
+    return (Provenance){0, taint, NO_WINDOW, (uint8_t)bits,
+                        (uint16_t)(traits | MAY_BE_OFFSET | MAY_LACK_BASE)};
+}
+
+static inline Provenance pointer_to(OriginSet origin, unsigned spaces, unsigned traits) {
+    return (Provenance){origin, origin, (uint8_t)spaces, 64, (uint16_t)(traits | IS_UNSCALED)};
 }
 
 static inline Provenance joined(Provenance a, Provenance b) {
     return (Provenance){a.bases | b.bases, a.taint | b.taint, a.spaces | b.spaces,
-                        a.traits | b.traits};
+                        a.bits > b.bits ? a.bits : b.bits, a.traits | b.traits};
 }
 
-/* It may point into all that went into it. */
-static inline Provenance disguised(Provenance a) {
-    return (Provenance){a.taint, a.taint, a.taint ? UNKNOWN_SPACE : 0, a.traits | INTEGER};
+static inline bool provenances_equal(Provenance a, Provenance b) {
+    return a.bases == b.bases && a.taint == b.taint && a.spaces == b.spaces && a.bits == b.bits &&
+           a.traits == b.traits;
 }
 
-static inline Provenance loaded(OriginSet taint, Space space) {
-    return pointer_to(ORIGIN_BIT(ORIGIN_LOADED) | taint, 1U << space, MAY_BE_OFFSET);
-}
+/* provenance.c */
+void trace_provenance(Pass *pass, Origins *origins);
+Provenance provenance_at(Pass *pass, Origins *origins, const Operand *operand);
 
-/* The same, or anywhere: it may be a pointer that was put together from pieces. */
-static inline Provenance rebuilt(Provenance a) {
-    return joined(disguised(a), loaded(0, SPACE_GENERIC));
-}
+/* pointer_arithmetic.c. Of an instruction's result, `bits` wide. `in` is by operand, and `all`
+ * joins them. */
+Provenance compute_provenance(Pass *pass, const Origins *origins, const Stmt *def, unsigned bits,
+                              const Provenance *in, Provenance all);
 
-/* Of a pure integer instruction's 64-bit result. `in` is by operand, and `all` joins them. */
-Provenance compute_provenance(Pass *pass, Origins *origins, const Stmt *def, const Provenance *in,
-                              Provenance all);
-
-/* A null or undefined alternative is never dereferenced. */
-bool is_void(const Pass *pass, ValueId id);
+/* Of any function of `all` that has this many bits. */
+Provenance mixed(const Pass *pass, const Origins *origins, Provenance all, unsigned bits);
+Provenance number_provenance(int64_t number);
+Provenance sum_provenance(Provenance a, Provenance b);
 
 #endif

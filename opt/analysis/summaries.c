@@ -48,14 +48,17 @@ Summary summarize_function(Pass *pass) {
         summary.reads |= (reads_of(pass, stmt).origins & ~ORIGIN_BIT(ORIGIN_LOCAL)) != 0;
         written |= writes_of(pass, stmt).origins;
     }
-    OriginSet escaped = 0;
-    OriginSet words = 0;
-    for (uint32_t i = 0; i < origins->count; i++) {
-        escaped |= origins->items[i].escape ? ORIGIN_BIT(i) : 0;
-        words |= origins->items[i].kind == ORIGIN_WORD ? ORIGIN_BIT(i) : 0;
+    OriginSet words = origins_of_kind(origins, ORIGIN_WORD);
+    OriginSet kept = origins->escaped;
+    /* Its callers cannot tell what an argument was compared with, unless it is another. */
+    EACH_BIT (bit, words) {
+        OriginSet group = origins->items[bit].group;
+        kept |= group & ~words ? ORIGIN_BIT(bit) : 0;
+        if (group != ORIGIN_BIT(bit) || origins->items[bit].symbol->size > 8)
+            summary.groups_inputs |= inputs_in(origins, origins->compared & ORIGIN_BIT(bit));
     }
-    summary.keeps_inputs |= origins->settled ? inputs_in(origins, escaped) : UINT64_MAX;
-    summary.writes_inputs = inputs_in(origins, written | (written ? origins->wild : 0));
+    summary.keeps_inputs |= origins->settled ? inputs_in(origins, kept) : UINT64_MAX;
+    summary.writes_inputs = inputs_in(origins, written);
     summary.writes_elsewhere =
         (written & ~words & ~ORIGIN_BIT(ORIGIN_LOCAL) & ~ORIGIN_BIT(ORIGIN_SHARED)) != 0;
     return summary;
@@ -64,5 +67,6 @@ Summary summarize_function(Pass *pass) {
 bool summaries_equal(const Summary *a, const Summary *b) {
     return a->order == b->order && a->is_fixed_in_place == b->is_fixed_in_place &&
            a->reads == b->reads && a->writes_elsewhere == b->writes_elsewhere &&
-           a->writes_inputs == b->writes_inputs && a->keeps_inputs == b->keeps_inputs;
+           a->writes_inputs == b->writes_inputs && a->keeps_inputs == b->keeps_inputs &&
+           a->groups_inputs == b->groups_inputs;
 }

@@ -71,7 +71,7 @@ static Function *specialize(Pass *pass, Function *callee, ArgumentKey key) {
     stop_assuming_local(&inner, key);
     arena_release(&arena);
     facts->readers = NULL;
-    facts->argument_spaces = NULL;
+    facts->arguments = NULL;
     facts->summary = facts_of(optimizer, callee)->summary;
     facts->wants_another_turn = true;
     return target;
