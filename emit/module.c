@@ -146,11 +146,18 @@ static void emit_item(const Emitter *emitter, const Stmt *item) {
         emit_statement(emitter, item);
 }
 
-/* They can only be in comments and strings, where ptxas refuses them. */
+static bool follows(const Text *text, size_t at, const char *word) {
+    return at >= strlen(word) && memcmp(text->bytes + at - strlen(word), word, strlen(word)) == 0;
+}
+
+/* ptxas refuses bytes beyond ASCII even in comments and strings, and a CR round an IR's source. */
 static void replace_foreign_bytes(Text *text, size_t from) {
     for (size_t i = from; i < text->length; i++)
         if (text->bytes[i] & 0x80)
             text->bytes[i] = '?';
+        else if (text->bytes[i] == '\r' &&
+                 (follows(text, i, ".source_begin") || follows(text, i, ".source_end")))
+            text->bytes[i] = ' ';
 }
 
 void emit_module(const Emitter *emitter) {

@@ -245,7 +245,7 @@ struct Function {
 
     Arena *arena;          /* Module.bodies, which holds the parameters and the rest */
     Stmt *first, *last;    /* the outer `{` and `}`; NULL with no body */
-    const Stmt *unknown;   /* the first instruction that no pass could reason about */
+    const Stmt *unknown;   /* the first statement that no pass could reason about */
     LIST(uint32_t) scopes; /* each one's parent; scope 0 is the outermost */
     LIST(Register *) registers;
     LIST(Label *) labels;
@@ -260,6 +260,9 @@ typedef struct SourceFile {
     Span path; /* without the quotes */
 } SourceFile;
 
+/* In a newer module, an unknown name, type or directive may be one that the ISA has gained. */
+enum { NEWEST_KNOWN_VERSION = 900 };
+
 typedef struct Module {
     Arena arena;
     Arena bodies; /* apart, so that the latest can be released */
@@ -272,6 +275,7 @@ typedef struct Module {
     bool is_debug;
     bool has_const_pointers; /* a parameter is `.ptr.const` */
     uint32_t bad_annotation; /* the offset of a `// ptxopt:` comment that was ignored, or 0 */
+    Span unknown_directive;  /* the name of the first, which may declare or use anything */
     Stmt *first, *last;      /* what stands outside the functions' bodies */
     FunctionList functions;
     SymbolList symbols; /* by Symbol.id: variables and functions */

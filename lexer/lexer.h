@@ -40,6 +40,7 @@ typedef enum TokenKind {
     TOKEN_NE,
     TOKEN_AND,
     TOKEN_OR,
+    TOKEN_LOC_INTERMEDIATE,
 } TokenKind;
 
 typedef struct Token {
@@ -59,6 +60,10 @@ typedef struct Lexer {
 } Lexer;
 
 int lexer_next(Lexer *lexer, Token *token);
+
+/* Moves past the rest of a directive whose form is not known: to its `;`, to the `}` of its block,
+ * or else to the end of a line that the next does not go on from. False if it never ends. */
+bool lexer_skip_directive(Lexer *lexer);
 
 /* The lexer's helpers, in literals.c. Each is given text that has already matched. */
 bool read_integer(const unsigned char *digit, const unsigned char *end, unsigned base,

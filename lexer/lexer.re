@@ -34,6 +34,72 @@ static int skip_section(Lexer *lexer) {
     }
 }
 
+/* The text of an intermediate IR is not PTX, and ends only at a line with nothing but .source_end. */
+static const unsigned char *skip_source(Lexer *lexer, const unsigned char *cursor) {
+    const unsigned char *marker;
+    for (;;) {
+        /*!re2c
+            "\n" blank* ".source_end" blank* "\n" { return cursor; }
+            "\n" blank* ".source_end" blank* "\r" { lexer->saw_foreign_bytes = true; return cursor; }
+            [\x80-\xff] { lexer->saw_foreign_bytes = true; continue; }
+            "\x00" { return cursor - 1; }
+            * { continue; }
+        */
+    }
+}
+
+static bool continues_directive(const unsigned char *line) {
+    line += strspn((const char *)line, " \t\r\n");
+    return *line && strchr("{(,;=", *line);
+}
+
+bool lexer_skip_directive(Lexer *lexer) {
+    const unsigned char *cursor = lexer->cursor;
+    const unsigned char *marker;
+    uint32_t depth = 0;
+    for (bool expects_more = false;;) {
+        const unsigned char *start = cursor;
+        /*!re2c
+            "//" ascii_line | ascii_block | [ \t\r\f] { continue; }
+            "//" any_line | any_block { lexer->saw_foreign_bytes = true; continue; }
+            "\n" space* {
+                if (!depth && !expects_more && !continues_directive(cursor))
+                    return true;
+                continue;
+            }
+            ascii_string { goto taken; }
+            any_string { lexer->saw_foreign_bytes = true; goto taken; }
+            ".source_begin" { cursor = skip_source(lexer, cursor); goto taken; }
+            [{([] { depth++; goto taken; }
+            [})\]] {
+                if (!depth)
+                    return true;
+                if (--depth || *start != '}' || continues_directive(cursor))
+                    goto taken;
+                lexer->cursor = cursor;
+                return true;
+            }
+            ";" {
+                if (depth)
+                    goto taken;
+                lexer->cursor = cursor;
+                return true;
+            }
+            "\x00" { return !depth; }
+            "/*" | ["] | [\x80-\xff] { return false; }
+            * { goto taken; }
+        */
+    taken:
+        lexer->cursor = cursor;
+        expects_more = *start == ',' || *start == '=';
+    }
+}
+
+static int skip_source_section(Lexer *lexer) {
+    return lexer_skip_directive(lexer) ? TOKEN_SECTION
+                                       : refuse(lexer, "this section has no closing '}'");
+}
+
 static int integer(Lexer *lexer, Token *token, const unsigned char *digits, unsigned base) {
     bool fits = read_integer(digits, lexer->cursor, base, &token->number);
     bool is_unsigned = !fits || token->number > INT64_MAX || lexer->cursor[-1] == 'U';
@@ -110,7 +176,9 @@ int lexer_next(Lexer *lexer, Token *token) {
             ".address_size" { TOKEN(TOKEN_ADDRESS_SIZE); }
             ".file" { TOKEN(TOKEN_FILE); }
             ".loc" { TOKEN(TOKEN_LOC); }
+            ".loc_intermediate" { TOKEN(TOKEN_LOC_INTERMEDIATE); }
             ".section" { TOKEN(skip_section(lexer)); }
+            ".nv_intermediate_source_section" { TOKEN(skip_source_section(lexer)); }
             ".pragma" { TOKEN(TOKEN_PRAGMA); }
             ".alias" { TOKEN(TOKEN_ALIAS); }
             ".align" { TOKEN(TOKEN_ALIGN); }

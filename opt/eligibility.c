@@ -100,6 +100,14 @@ void warn_of_unused_requests(Optimizer *optimizer) {
             warn(optimizer, arena_format(arena, "--restrict=%s matches no kernel", glob), NULL,
                  (Site){0});
     }
+    Span unknown = optimizer->module->unknown_directive;
+    /* In a version that is known whole, it is most likely misspelt. */
+    if (unknown.end && optimizer->module->version <= NEWEST_KNOWN_VERSION)
+        warn(optimizer,
+             arena_format(arena, "the directive '%.*s' is not known, and is passed through",
+                          (int)(unknown.end - unknown.begin),
+                          optimizer->module->source + unknown.begin),
+             NULL, (Site){.known = true, .offset = unknown.begin});
     if (optimizer->module->bad_annotation)
         warn(optimizer,
              "ignored: a 'ptxopt:' comment stands inside a function and says restrict, "

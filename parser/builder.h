@@ -13,8 +13,6 @@ enum {
     MAX_RANGE = 100000000,
     MAX_ALIGN = 1 << 30,
 };
-/* In a newer module, an undeclared name or type may be one that the ISA has gained. */
-enum { NEWEST_KNOWN_VERSION = 900 };
 #define MAX_INPUT_SIZE ((size_t)INT32_MAX)
 #define MAX_VARIABLE_SIZE ((uint64_t)1 << 48)
 
@@ -121,6 +119,7 @@ void set_version(Parser *parser, Token number);
 void add_target(Parser *parser, Token name);
 void set_address_size(Parser *parser, Token bits);
 void add_file(Parser *parser, Token number, Token path);
+void add_unknown_directive(Parser *parser, uint32_t begin, Token word);
 
 /* grammar.y */
 int ptx_parse(Parser *parser);

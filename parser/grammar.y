@@ -29,7 +29,8 @@
 #define SHORTCUT(read) (yychar == T_PTX_EMPTY ? read(parser) : (void)0)
 
 _Static_assert((int)T_NAME == TOKEN_NAME && (int)T_SECTION == TOKEN_SECTION &&
-                   (int)T_OR == TOKEN_OR, "the tokens below follow TokenKind");
+                   (int)T_LOC_INTERMEDIATE == TOKEN_LOC_INTERMEDIATE,
+               "the tokens below follow TokenKind");
 
 static int ptx_lex(PTX_STYPE *value, Parser *parser) {
     int kind = lexer_next(&parser->lexer, &value->token);
@@ -79,6 +80,7 @@ static void ptx_error(Parser *parser, const char *message) {
 %token NE 288 "!="
 %token AND 289 "&&"
 %token OR 290 "||"
+%token <token> LOC_INTERMEDIATE 291 ".loc_intermediate"
 %token <token> ';' ':' '@' '{' '}' '_' ')' '[' ']'
 
 %type <token> count opcode modifier parameter_name
@@ -88,9 +90,9 @@ static void ptx_error(Parser *parser, const char *message) {
 %type <span> attribute pragma
 %type <item> address_value
 
-/* A prototype needs no semicolon, so a .pragma after a header belongs to that header. */
+/* A prototype needs no semicolon, so a directive after a header belongs to that header. */
 %precedence HEADER
-%precedence PRAGMA
+%precedence PRAGMA WORD
 %right '?' ':'
 %left OR
 %left AND
@@ -134,10 +136,16 @@ item:
   | SECTION { add_stmt(parser, STMT_DIRECTIVE, $1.span.begin, $1.span.end); }
   | pragma { add_stmt(parser, STMT_PRAGMA, $1.begin, $1.end); }
   | alias
+  | unknown_directive
   | declaration
   | prototype
   | header %prec HEADER { end_prototype(parser, parser->previous_end); }
   | header '{' { begin_body(parser, $2); } statements '}' { end_body(parser, $5); }
+
+/* Both reduce with no token of lookahead, so the lexer stands just after the word. */
+unknown_directive:
+    WORD { add_unknown_directive(parser, $1.span.begin, $1); }
+  | LINKAGE WORD { add_unknown_directive(parser, $1.span.begin, $2); }
 
 file_details: %empty | file_details ',' count
 
@@ -178,7 +186,15 @@ header_start:
 
 function_directive:
     WORD { add_function_directive(parser, $1); }
-  | WORD numbers { add_function_directive(parser, $1); }
+  | WORD settings { add_function_directive(parser, $1); }
+  | WORD '(' settings ')' {
+        add_function_directive(parser, $1);
+        parser->header.directives.end = $4.span.end;
+    }
+
+settings: setting | settings ',' setting
+
+setting: count { PUSH(parser->scratch, parser->numbers, $1.number); } | STRING | NAME | F64
 
 results: %empty | { parser->parameters = &parser->header.results; } parameter_list
 
@@ -286,7 +302,11 @@ statement:
   | LOC INTEGER INTEGER INTEGER location_details {
         add_location(parser, (Span){$1.span.begin, parser->previous_end}, $2.number, $3.number, $4.number);
     }
+  | LOC_INTERMEDIATE INTEGER INTEGER INTEGER {
+        add_location(parser, (Span){$1.span.begin, $4.span.end}, 0, 0, 0); /* no line of the source */
+    }
   | pragma { add_stmt(parser, STMT_PRAGMA, $1.begin, $1.end); }
+  | unknown_directive
   | declaration
   | prototype
   | alias

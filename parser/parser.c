@@ -110,6 +110,17 @@ void add_file(Parser *parser, Token number, Token path) {
     PUSH(&parser->module->arena, parser->module->files, file);
 }
 
+void add_unknown_directive(Parser *parser, uint32_t begin, Token word) {
+    if (!lexer_skip_directive(&parser->lexer))
+        fail_about(parser, word.span, "'%s' is no known directive, and it never ends");
+    parser->token.span.end = (uint32_t)(parser->lexer.cursor - parser->lexer.source);
+    Stmt *stmt = add_stmt(parser, STMT_DIRECTIVE, begin, parser->token.span.end);
+    if (parser->function && !parser->function->unknown)
+        parser->function->unknown = stmt;
+    if (!parser->module->unknown_directive.end)
+        parser->module->unknown_directive = word.span;
+}
+
 /* Leaves out a BOM, and the NULs that end NVRTC's buffers with any white space after them. */
 static Span text_of(const char *source, size_t size) {
     Span text = {strncmp(source, "\xef\xbb\xbf", 3) == 0 ? 3 : 0, (uint32_t)size};
@@ -161,6 +172,8 @@ Module *parse_module(Heap *heap, const char *source, size_t size, const ParseOpt
     };
     if (!run_grammar(&parser))
         return NULL;
+    for (uint32_t i = 0; module->unknown_directive.end && i < module->functions.count; i++)
+        module->functions.items[i]->address_taken = true;
     module->has_foreign_bytes = parser.lexer.saw_foreign_bytes;
     module->bad_annotation = parser.lexer.bad_annotation;
     arena_release(&scratch);

@@ -135,7 +135,8 @@ bool add_numbered_register(Parser *parser, const char *prefix, size_t length, ui
         name = *cached = name_find(parser->module, prefix, length);
     Symbol *range = name && !name->has_numbered ? name->range : NULL;
     if (!range || index >= range->range || range->space != SPACE_REG ||
-        range->role == ROLE_MODULE || parser->mnemonic->opcode == OP_BRA)
+        range->role == ROLE_MODULE || parser->mnemonic->opcode == OP_BRA ||
+        parser->mnemonic->opcode == OP_BRX)
         return false;
     Register *reg = range_register(parser, range, index);
     *new_leaf(parser) = (Operand){.kind = OPERAND_REGISTER, .reg = reg};

@@ -73,21 +73,36 @@ static void resolve_undeclared(Parser *parser, Token name, Operand *leaf) {
     Name *interned = intern_token(parser, name);
     if (find_special(parser, interned->text, interned->length, leaf))
         return;
-    if (interned->label && interned->label->kind != LABEL_CODE) {
-        *leaf = (Operand){.kind = OPERAND_LABEL, .label = interned->label};
-    } else {
-        /* Whether it is a call's target is known once the statement ends. */
-        *leaf = (Operand){.kind = OPERAND_UNKNOWN, .unknown = interned, .value = name.span.begin};
-        parser->has_unknown_names = true;
-    }
+    /* Whether it is a call's target is known once the statement ends. */
+    *leaf = (Operand){.kind = OPERAND_UNKNOWN, .unknown = interned, .value = name.span.begin};
+    parser->has_unknown_names = true;
+}
+
+/* A table's label hides a name from outside its braces, as a declaration would. */
+static bool resolve_table(Parser *parser, Token name, Operand *leaf, bool is_declared) {
+    Label *label = intern_token(parser, name)->label;
+    if (!label || label->kind == LABEL_CODE)
+        return false;
+    const Symbol *symbol = !is_declared                     ? NULL
+                           : leaf->kind == OPERAND_REGISTER ? leaf->reg->symbol
+                                                            : leaf->symbol;
+    if (symbol && symbol->role == ROLE_BODY && symbol->scope >= label->scope)
+        return false;
+    *leaf = (Operand){.kind = OPERAND_LABEL, .label = label};
+    return true;
 }
 
 uint32_t add_name(Parser *parser, Token name) {
     Operand *leaf = new_leaf(parser);
-    if (parser->mnemonic->opcode == OP_BRA)
+    Opcode opcode = parser->mnemonic->opcode;
+    if (opcode == OP_BRA) {
         defer_label(leaf, intern_token(parser, name), name.span);
-    else if (!resolve_name(parser, token_text(parser, name.span), name.span.end - name.span.begin,
-                           leaf))
+        return parser->leaves.count - 1;
+    }
+    bool is_declared =
+        resolve_name(parser, token_text(parser, name.span), name.span.end - name.span.begin, leaf);
+    bool may_be_table = !is_declared || opcode == OP_BRX || opcode == OP_CALL;
+    if (!(may_be_table && resolve_table(parser, name, leaf, is_declared)) && !is_declared)
         resolve_undeclared(parser, name, leaf);
     return parser->leaves.count - 1;
 }
@@ -193,7 +208,8 @@ static void settle_unknown_names(Parser *parser, Stmt *stmt) {
         if (leaf == target) {
             leaf->kind = OPERAND_SYMBOL;
             leaf->symbol = declare_function(parser, name)->symbol;
-        } else if (stmt->mnemonic->understood && parser->module->version <= NEWEST_KNOWN_VERSION) {
+        } else if (stmt->mnemonic->understood && parser->module->version <= NEWEST_KNOWN_VERSION &&
+                   !parser->module->unknown_directive.end) {
             fail_about(parser, name.span, "'%s' is not declared");
         } else if (!parser->function->unknown) {
             parser->function->unknown = stmt;
