@@ -26,7 +26,7 @@ static const char *set_pass_list(ptxopt_options *options, const char *value, boo
     LIST(uint8_t) passes = {0};
     uint32_t set = 0;
     do {
-        size_t length = strcspn(value, ",");
+        size_t length = strcspn(value, disable ? ",:" : ",");
         uint8_t i = 0;
         while (i < PASS_COUNT && (strlen(pass_table[i]->info.name) != length ||
                                   memcmp(pass_table[i]->info.name, value, length) != 0))
@@ -37,8 +37,13 @@ static const char *set_pass_list(ptxopt_options *options, const char *value, boo
         PUSH(&options->arena, passes, i);
         set |= 1U << i;
         value += length;
-    } while (*value++);
-    if (disable) {
+    } while (*value++ == ',');
+    if (value[-1] == ':') {
+        if (!*value)
+            return "--disable needs a function's name after ':'";
+        Exemption exemption = {arena_string(&options->arena, value, strlen(value)), set};
+        PUSH(&options->arena, options->settings.exemptions, exemption);
+    } else if (disable) {
         options->disabled |= set;
     } else {
         options->chosen = passes.items;

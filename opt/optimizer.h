@@ -18,10 +18,16 @@ typedef struct PassInfo {
 enum { PASS_COUNT = 11 };
 extern const PassInfo *const pass_table[PASS_COUNT];
 
+typedef struct Exemption {
+    const char *function; /* as the PTX spells it */
+    uint32_t passes;      /* a bit for each that is left out there */
+} Exemption;
+
 typedef struct Settings {
     LIST(uint8_t) pipeline; /* indices into pass_table */
     Promises promises;
     LIST(const char *) skip;
+    LIST(Exemption) exemptions;
     uint64_t max_rewrites;
     uint32_t max_registers; /* ptxas's -maxrregcount, or 0 */
     bool keep_stores;

@@ -1,6 +1,8 @@
 /* Runs the passes over each function until none has more to do. */
 #include "opt/analysis/origins.h"
 
+#include <string.h>
+
 extern const PassInfo simplify_branches_pass, forward_params_pass, forward_copies_pass,
     promote_locals_pass, infer_spaces_pass, promote_nc_pass, fold_addresses_pass, reuse_loads_pass,
     invert_predicates_pass, select_bfe_pass, dce_pass;
@@ -83,16 +85,26 @@ static bool run_pass(Turn *turn, uint8_t index) {
     return pass->changed;
 }
 
+static uint32_t passes_left_out(const Settings *settings, const Function *function) {
+    uint32_t passes = 0;
+    for (uint32_t i = 0; i < settings->exemptions.count; i++)
+        if (strcmp(settings->exemptions.items[i].function, function_name(function)) == 0)
+            passes |= settings->exemptions.items[i].passes;
+    return passes;
+}
+
 /* A round ends at the first pass that changes anything, so each sees what those before it leave. */
 static void run_rounds(Turn *turn) {
     const Settings *settings = turn->optimizer->settings;
+    uint32_t left_out = passes_left_out(settings, turn->function);
     for (int round = 0; refresh(turn); round++) {
         if (round == MOST_ROUNDS) {
             give_up(turn, "stopped after 64 rounds of the passes; another run may do more");
             return;
         }
         uint32_t next = 0;
-        while (next < settings->pipeline.count && !run_pass(turn, settings->pipeline.items[next]))
+        while (next < settings->pipeline.count && (left_out >> settings->pipeline.items[next] & 1 ||
+                                                   !run_pass(turn, settings->pipeline.items[next])))
             next++;
         if (next == settings->pipeline.count)
             return;

@@ -40,6 +40,7 @@ def test_streams_are_the_default(ptxopt, arguments):
     [
         (["--nonsense"], "--nonsense"),
         (["--passes=dce,nonsense"], "nonsense"),
+        (["--disable=dce:"], "function's name"),
         (["--assume=nonsense"], "nonsense"),
         (["--remarks=xml"], "'text' or 'json'"),
         (["in.ptx", "other.ptx"], "more than one input"),

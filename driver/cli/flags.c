@@ -10,7 +10,7 @@ const char optimizer_flags_help[] =
     "Passes:\n"
     "  -O0                   parse and print, with no passes\n"
     "  --passes=A,B          run only these, in this order\n"
-    "  --disable=A,B         run all but these\n"
+    "  --disable=A,B[:NAME]  run all but these; with NAME, in that function alone\n"
     "  --skip=GLOB           leave these functions alone\n"
     "  --divergent-index=param|global\n"
     "                        how to load a by-value table at a per-thread index\n"
