@@ -31,6 +31,9 @@ def module_of(*names):
 
 
 COPY = module_of("copy")
+NVCC = ("nvcc", "-arch=sm_90")
+PROMOTED = {("sm_90", "copy")}
+NC = "ld.global.nc"
 
 
 def environment(**variables):
@@ -55,6 +58,12 @@ def clang_with_cuda():
     """clang 22 with the toolkit's headers and programs."""
     toolkit = f"--cuda-path={install.cuda_home()}"
     return [kernels.clang("22"), toolkit, "-Wno-unknown-cuda-version", "-O2"]
+
+
+def clang():
+    """Without the toolkit's headers, which take it seconds to read."""
+    flags = ["-nocudainc", "-nocudalib", "-include", str(kernels.FOLDER / "prelude.h")]
+    return (*clang_with_cuda(), *flags, "--cuda-gpu-arch=sm_90", "--cuda-include-ptx=all")
 
 
 def non_coherent_kernels(binary):

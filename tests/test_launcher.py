@@ -9,7 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from adoption import (
     COPY,
+    NC,
+    NVCC,
+    PROMOTED,
     call,
+    clang,
     clang_with_cuda,
     embedded_ptx,
     environment,
@@ -18,55 +22,11 @@ from adoption import (
     stack_sizes,
 )
 
-from tools import install, kernels
+from tools import install
 from tools.corpus import CURAND_WHEEL
 from tools.paths import ROOT
 
-SOURCE = """#include "pair.h"
-extern "C" __global__ void copy(Pair p) { p.out[0] = p.in[0]; }
-"""
-NVCC = ("nvcc", "-arch=sm_90")
-PROMOTED = {("sm_90", "copy")}
-NC = "ld.global.nc"
-
-
-def clang():
-    """Without the toolkit's headers, which take it seconds to read."""
-    flags = ["-nocudainc", "-nocudalib", "-include", str(kernels.FOLDER / "prelude.h")]
-    return (*clang_with_cuda(), *flags, "--cuda-gpu-arch=sm_90", "--cuda-include-ptx=all")
-
-
-@pytest.fixture(params=["nvcc", "clang"])
-def compiler(request):
-    return NVCC if request.param == "nvcc" else clang()
-
-
-@pytest.fixture
-def work(tmp_path):
-    folder = tmp_path / "my project"
-    folder.mkdir()
-    (folder / "k.cu").write_text(SOURCE)
-    (folder / "pair.h").write_text(
-        "struct Pair { const int *in; int *out; };\n"
-        "#ifndef __NVCC__\n"
-        "struct dim3 { unsigned x, y, z; };\n"
-        'extern "C" int cudaLaunchKernel(void *, dim3, dim3, void **, unsigned long, void *);\n'
-        "#endif\n"
-    )
-    (tmp_path / "tmp").mkdir()
-    yield folder
-    assert list((tmp_path / "tmp").iterdir()) == []
-
-
-@pytest.fixture
-def launch(run_program, work):
-    def run(*arguments, status=0, flags="--restrict --strict"):
-        env = environment(PTXOPT_FLAGS=flags, TMPDIR=work.parent / "tmp")
-        done = run_program("ptxopt-cc", *arguments, cwd=work, env=env)
-        assert status is None or done.returncode == status, done.stderr
-        return done
-
-    return run
+pytest_plugins = ["launcher_fixtures"]
 
 
 def test_sass_embedded_ptx_and_dependencies(launch, work, compiler):

@@ -11,7 +11,9 @@ import pytest
 from adoption import (
     COPY,
     HEADER,
+    PROMOTED,
     call,
+    clang,
     clang_with_cuda,
     environment,
     module_of,
@@ -24,7 +26,6 @@ from tools import install, kernels
 from tools.paths import TESTS
 
 ASSEMBLE = ("-arch=sm_90", "in.ptx", "-o", "out.cubin")
-PROMOTED = {("sm_90", "copy")}
 FIND_INPUT = "for word; do case $word in *.ptx) input=$word;; esac; done\n"
 
 
@@ -118,6 +119,68 @@ def test_no_nc_where_ptxas_is_asked_otherwise(wrapper, tmp_path, options, flags)
 def test_no_load_is_reused_under_dlcm(wrapper):
     assert "reuse-loads" in wrapper(*ASSEMBLE, flags="--stats").stderr
     assert "reuse-loads" not in wrapper("-dlcm=cv", *ASSEMBLE, flags="--stats").stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "stores"),
+    [
+        ([], 1),
+        (["-dscm=wb"], 1),
+        (["-dscm=wt"], 2),
+        (["--def-store-cache", "cg"], 2),
+        (["-fscm", "wt"], 2),
+    ],
+)
+def test_stores_stay_where_ptxas_makes_them_visible(wrapper, tmp_path, options, stores):
+    store = "st.global.u32 [%rd4], %r1;"
+    (tmp_path / "in.ptx").write_text(COPY.replace(store, store * 2))
+    spy = fake_ptxas(tmp_path, 'cat "$input"')
+    assert wrapper(*options, *ASSEMBLE, variables=spy).stdout.count("st.global") == stores
+
+
+@pytest.mark.parametrize(
+    ("options", "is_limited"),
+    [
+        (["-maxrregcount=24"], True),
+        (["--maxrregcount", "0x18"], True),
+        (["-maxrregcount=archmin"], True),
+        (["-maxrregcount=archmax"], False),
+        (["-maxrregcount=24", "-maxrregcount=128"], False),
+        (["-maxntid=32,32", "-minnctapersm=3"], True),
+        (["-maxntid=32,4"], False),
+        (["-func-maxrregcount=24", "-c"], True),
+        (["-func-maxrregcount=24"], False),
+    ],
+)
+def test_register_limit(wrapper, tmp_path, options, is_limited):
+    shutil.copy(TESTS / "cases/reuse-loads/registers_scarce_for_module.ptx", tmp_path / "in.ptx")
+    spy = fake_ptxas(tmp_path, 'cat "$input"')
+    done = wrapper(*options, *ASSEMBLE, flags="--restrict --passes=reuse-loads", variables=spy)
+    assert done.stdout.count("ld.global.u32") == 1 + is_limited
+
+
+@pytest.mark.parametrize("options", [[], ["-c"], ["--compile-only"], ["-ewp"]])
+def test_one_definition_unless_the_code_is_relocatable(wrapper, tmp_path, options):
+    source = TESTS / "programs/weak_callee.cu"
+    call(*clang(), "-S", "--cuda-device-only", source, "-o", tmp_path / "in.ptx")
+    spy = fake_ptxas(tmp_path, 'cat "$input"')
+    done = wrapper(*options, *ASSEMBLE, flags="", variables=spy)
+    assert ("__local_depot" in done.stdout) == bool(options)
+
+
+def test_command_as_given_is_the_last_resort(wrapper, tmp_path):
+    picky = fake_ptxas(tmp_path, 'case "$*" in *-v*) exit 3;; esac; exec ptxas "$@"')
+    done = wrapper("--guard", *ASSEMBLE, variables=picky)
+    assert (done.returncode, (tmp_path / "out.cubin").exists()) == (0, True)
+    assert "warning: ptxas failed with ptxopt" in done.stderr
+    done = wrapper("--guard", "--strict", *ASSEMBLE, variables=picky)
+    assert (done.returncode, (tmp_path / "out.cubin").exists()) == (1, False)
+
+
+def test_debug_compile_cannot_be_checked(wrapper, tmp_path):
+    done = wrapper("--fail-on=local-copy", "-g", *ASSEMBLE)
+    assert (done.returncode, (tmp_path / "out.cubin").exists()) == (1, False)
+    assert "cannot check a debug compile" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -218,6 +281,55 @@ def test_guard_holds_back_more_until_the_harm_is_gone(wrapper, tmp_path, harm, p
     assert "kept the original of 'victim'" in done.stderr
     assert ("whole module was kept" in done.stderr) == (not promoted)
     assert non_coherent_kernels(tmp_path / "out.cubin") == promoted
+
+
+@pytest.mark.parametrize(
+    ("harm", "lost"),
+    [
+        ("promoted", ["promote-nc"]),
+        ("swept", ["dce"]),
+        ("merged", ["reuse-loads"]),
+        ("promoted || swept", ["promote-nc", "dce"]),
+        ("promoted && swept", ["promote-nc"]),
+    ],
+)
+def test_guard_gives_back_each_pass_that_does_no_harm(wrapper, tmp_path, harm, lost):
+    store = "st.global.u32 [%rd4], %r1;"
+    (tmp_path / "in.ptx").write_text(COPY.replace(store, f"{store}\n{store}\nmov.u32 %r0, 77;"))
+    harmful = fake_ptxas(
+        tmp_path,
+        'promoted() { grep -qF .nc "$input"; }; swept() { ! grep -q 77 "$input"; }\n'
+        'merged() { [ "$(grep -c st.global "$input")" = 1 ]; }\n'
+        f"edit=; if {harm}; then edit='s/0 bytes stack/8 bytes stack/'; fi\n"
+        'ptxas "$@" 2>&1 | sed "$edit" >&2; cat "$input"',
+    )
+    done = wrapper("--guard", *ASSEMBLE, variables=harmful)
+    assert f"left {' and '.join(lost)} out of 'copy': its stack grew" in done.stderr
+    has_run = {
+        "promote-nc": ".nc" in done.stdout,
+        "reuse-loads": done.stdout.count("st.global") == 1,
+        "dce": "77" not in done.stdout,
+    }
+    assert [name for name in has_run if not has_run[name]] == lost
+
+
+def test_resident_warps_follow_the_calculator_of_nvidia(wrapper, tmp_path):
+    slots = {50: 64, 60: 64, 61: 64, 70: 64, 75: 32, 80: 64, 86: 48, 89: 48, 90: 64, 120: 48}
+    cases = [(sm, registers) for sm in slots for registers in range(16, 256, 7)]
+    calculator = tmp_path / "occupancy"
+    headers = f"-I{install.cuda_home() / 'include'}"
+    call("g++", headers, TESTS / "programs/occupancy.cpp", "-o", calculator)
+    expected = call(calculator, input="".join(f"{sm} {slots[sm]} {n}\n" for sm, n in cases))
+    (tmp_path / "log").write_text(
+        "".join(
+            f"ptxas info    : Compiling entry function 'k{i}' for 'sm_{sm}'\n"
+            f"ptxas info    : Function properties for k{i}\n"
+            f"ptxas info    : Used {registers} registers\n"
+            for i, (sm, registers) in enumerate(cases)
+        )
+    )
+    report = wrapper("--report", *ASSEMBLE, variables=fake_ptxas(tmp_path, "cat log >&2")).stderr
+    assert re.findall(r"resident warps +(\d+)", report) == expected.split()
 
 
 def test_guard_against_real_register_pressure(wrapper, tmp_path):

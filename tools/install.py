@@ -15,6 +15,7 @@ from tools.process import DevError, attempt, output_of, say
 DEBIAN = {
     "bison": "bison",
     "binutils": "ar",
+    "ccache": "ccache",
     "clang-14": "clang++-14",
     "clang-19": "clang++-19",
     "clang-22": "clang++-22",
@@ -38,6 +39,7 @@ DEBIAN = {
     "pkgconf": "pkg-config",
     "python3-halide": "/usr/share/doc/python3-halide",
     "re2c": "re2c",
+    "sccache": "sccache",
     "shellcheck": "shellcheck",
     "time": "/usr/bin/time",
 }

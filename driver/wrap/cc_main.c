@@ -1,6 +1,8 @@
 /* ptxopt-cc: a launcher for nvcc and clang. */
 #include "driver/cli/flags.h"
+#include "driver/wrap/caches.h"
 #include "driver/wrap/launch.h"
+#include "driver/wrap/stand_in.h"
 
 static void print_help(void) {
     printf("Usage: ptxopt-cc [options] COMPILER ARGS...\n"
@@ -23,6 +25,7 @@ int main(int argc, char **argv) {
         return EXIT_BAD_USAGE;
     Settings settings = settings_from_environment("ptxopt-cc");
     serve_compiler_step(&settings, argv);
+    answer_sccache(words_from(argv + 1));
 
     char **argument = argv + 1;
     for (; *argument && **argument == '-'; argument++) {

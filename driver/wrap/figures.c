@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Registers are given to a warp in units of 8 a thread, from one of a multiprocessor's four
- * partitions (NVIDIA's cuda_occupancy.h). */
-enum { WARP_SIZE = 32, REGISTER_UNIT = 8, PARTITIONS = 4, PARTITION_REGISTERS = 16384 };
+/* Registers are given to a warp in units of 8 a thread, from one of a multiprocessor's partitions
+ * (NVIDIA's cuda_occupancy.h). */
+enum { WARP_SIZE = 32, REGISTER_UNIT = 8, REGISTER_FILE = 65536 };
 
 enum { DECIMAL = 10 };
 
@@ -22,7 +22,9 @@ static unsigned warp_slots(unsigned sm) {
 static unsigned resident_warps(const Figures *kernel) {
     unsigned units =
         kernel->registers ? (kernel->registers + REGISTER_UNIT - 1) / REGISTER_UNIT : 1;
-    unsigned warps = PARTITIONS * (PARTITION_REGISTERS / (units * REGISTER_UNIT * WARP_SIZE));
+    unsigned partitions = kernel->sm == 60 ? 2 : 4;
+    unsigned registers = kernel->sm == 37 ? 2 * REGISTER_FILE : REGISTER_FILE;
+    unsigned warps = partitions * (registers / partitions / (units * REGISTER_UNIT * WARP_SIZE));
     return warps < warp_slots(kernel->sm) ? warps : warp_slots(kernel->sm);
 }
 

@@ -10,6 +10,7 @@ typedef struct Job {
     const char *input; /* a regular file, never changed */
     const char *name;  /* what messages call it */
     PtxasCommand ptxas;
+    Words as_given;   /* the user's ptxas command, if it can be run again */
     bool only_checks; /* the PTX is the product, and ptxas is asked only for its verdict */
 
     /* Results. */
@@ -20,13 +21,11 @@ typedef struct Job {
 /* The choice that leaves a whole module as it was. */
 extern const char keep_original_flag[];
 
-/* Under -dlcm=cg or cv each load is meant to reach memory, so none is cached or left out. */
-extern const char coherent_loads_flag[];
-
 /* Returns a wait status, which is ptxas's own unless --strict or --fail-on objects. */
 int job_run(Job *job);
 
-/* Runs a job for PTX that the build will not assemble. `ptxas` may be NULL. */
-int job_check(Job *job, const char *ptxas);
+/* Runs a job for PTX that the build will not assemble. `ptxas` may be NULL; `options`
+ * are those that the PTX is meant to be assembled with. */
+int job_check(Job *job, const char *ptxas, Words options);
 
 #endif

@@ -1,194 +1,154 @@
-/* The compiler is made to find this program under the names ptxas and fatbinary, by way of links
- * in the scratch directory. Where the PTX is itself the product, it is rewritten afterwards. */
+/* Decides how a command is run: unchanged, with stand-ins, or with its PTX rewritten afterwards. */
 #include "driver/wrap/launch.h"
 
-#include "driver/cli/files.h"
-#include "driver/wrap/job.h"
-#include "driver/wrap/locate.h"
-#include "driver/wrap/plan.h"
+#include "driver/wrap/caches.h"
+#include "driver/wrap/marks.h"
+#include "driver/wrap/outputs.h"
 #include "driver/wrap/process.h"
-#include "driver/wrap/stand_in.h"
+#include "driver/wrap/products.h"
+#include "driver/wrap/redirect.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-typedef struct Launch {
-    Settings *settings;
-    Words command;
-    Compiler compiler;
-    Plan plan;
-    const char *directory;
-} Launch;
-
-/* A file in the scratch directory, which shows that a step came back to this program. */
-static const char visit_mark[] = "visited";
-
-static void prepend_to(const char *variable, const char *value, char separator) {
-    const char *old = getenv(variable);
-    setenv(variable, old && *old ? format("%s%c%s", value, separator, old) : value, true);
+static bool only_lists_steps(Words arguments) {
+    return words_have_either(arguments, "--dryrun", "-dryrun") || words_have(arguments, "-###");
 }
 
-/* The compiler's temporary files go with ours, even if a signal stops it. Only the files that
- * clang leaves for a bug report must stay where they would have been. */
-static void gather_temporary_files(const Launch *launch) {
-    const char *usual = getenv("TMPDIR");
-    setenv("CLANG_CRASH_DIAGNOSTICS_DIR", usual ? usual : P_tmpdir, false);
-    setenv("TMPDIR", launch->directory, true);
-}
-
-/* Notes in `variable` where the compiler would have found the tool that a step calls `name`. */
-static bool export_real_tool(const Launch *launch, const char *variable, const char *name) {
-    const char *path_list = plan_variable(&launch->plan, "PATH");
-    const char *path =
-        strchr(name, '/') ? name : find_on_path(name, path_list ? path_list : getenv("PATH"));
-    return path && setenv(variable, path, true) == 0;
-}
-
-static void replace_tool(const Launch *launch, const char *tool, const char *variable,
-                         const char *name_in_plan) {
-    /* If the tool is missing, the compiler is left to say so. */
-    if (!name_in_plan || !export_real_tool(launch, variable, name_in_plan))
-        return;
-    const char *self = own_path();
-    if (!self || symlink(self, scratch_file(tool)) != 0)
-        give_up(launch->settings, launch->command,
-                format("cannot stand in for %s: %s", tool, strerror(errno)));
-}
-
-/* nvcc's profile puts the toolkit first on PATH. Without the profile, nvcc takes the same
- * variables from the environment, where PATH can be arranged. The flag goes by the environment
- * too, as a script around nvcc might not know it. */
-static Words redirect_nvcc(const Launch *launch) {
-    for (size_t i = 0; i < launch->plan.variables.count; i++)
-        putenv(format("%s", launch->plan.variables.items[i]));
-    prepend_to("PATH", launch->directory, ':');
-    prepend_to("NVCC_PREPEND_FLAGS", "--dont-use-profile", ' ');
-    return launch->command;
-}
-
-/* clang hashes its arguments into symbol names, so a scratch path among them would make each build
- * differ. It is added only to overrule the user's own --ptxas-path or -B. */
-static Words redirect_clang(const Launch *launch) {
-    prepend_to("COMPILER_PATH", launch->directory, ':');
-    Plan plan = plan_of(COMPILER_CLANG, launch->command);
-    Words flags = {0};
-    if (plan.fatbinary && !after_prefix(plan.fatbinary, launch->directory))
-        words_push(&flags, format("-B%s", launch->directory));
-    Words command = with_leading_flags(launch->command, flags);
-    if (plan.ptxas && !after_prefix(plan.ptxas, launch->directory))
-        words_push(&command, format("--ptxas-path=%s", scratch_file("ptxas")));
-    return command;
-}
-
-static int run_with_stand_ins(const Launch *launch) {
-    replace_tool(launch, "ptxas", "PTXOPT_PTXAS", launch->plan.ptxas);
-    replace_tool(launch, "fatbinary", FATBINARY_VARIABLE, launch->plan.fatbinary);
-    setenv(LAUNCH_VARIABLE, launch->directory, true);
-    setenv("PTXOPT_FLAGS", join_quoted(launch->settings->all_flags), true);
-    gather_temporary_files(launch);
-    /* ccache, posing as the compiler, would return code made under other promises. */
-    setenv("CCACHE_DISABLE", "1", true);
-    bool is_nvcc = launch->compiler == COMPILER_NVCC;
-    int status = run(is_nvcc ? redirect_nvcc(launch) : redirect_clang(launch), (Streams){0});
-    if (status == 0 && access(scratch_file(visit_mark), F_OK) != 0 &&
-        !tolerate(launch->settings, "the compiler did not run its steps through ptxopt-cc"))
-        return exit_status(EXIT_FAILURE);
-    return status;
-}
-
-static bool is_standard_output(const char *path) {
-    return equal(path, "-") || equal(path, "/dev/stdout") || equal(path, "/dev/fd/1");
-}
-
-static int optimize_product(const Launch *launch, const char *from, const char *to,
-                            const char *ptxas) {
-    struct stat file;
-    if (stat(from, &file) != 0 || !S_ISREG(file.st_mode))
-        return 0;
-    Job job = {
-        .settings = launch->settings, .input = from, .name = equal(to, "-") ? "<stdout>" : to};
-    int status = job_check(&job, ptxas);
-    int error = status == 0 && !equal(job.ptx, to) ? copy_file(job.ptx, to) : 0;
-    if (error)
-        print_diagnostic(&launch->settings->printer, PTXOPT_ERROR, "cannot write '%s': %s",
-                         job.name, strerror(error));
-    if ((status != 0 || error) && !equal(to, "-"))
-        remove_regular_file(to);
-    return error ? exit_status(EXIT_FAILURE) : status;
-}
-
-static int run_and_optimize_products(const Launch *launch) {
-    Words products = launch->plan.ptx_files;
-    const char *captured = is_standard_output(products.items[0]) ? scratch_file("stdout") : NULL;
-    if (launch->compiler == COMPILER_NVCC)
-        export_real_tool(launch, "PTXOPT_PTXAS", "ptxas");
-    gather_temporary_files(launch);
-    int status = run(launch->command, (Streams){.output = captured});
-    const char *ptxas = find_ptxas();
-    if (captured)
-        return status != 0 ? status : optimize_product(launch, captured, "-", ptxas);
-    for (size_t i = 0; status == 0 && i < products.count; i++)
-        status = optimize_product(launch, products.items[i], products.items[i], ptxas);
-    return status;
-}
-
-static bool only_lists_steps(Words command) {
-    return words_have(command, "--dryrun") || words_have(command, "-dryrun") ||
-           words_have(command, "-###");
-}
-
-static bool names_cuda_source(Words command) {
+static bool seems_to_compile_cuda(Words command) {
+    if (words_have(command, "-E"))
+        return false;
     for (size_t i = 1; i < command.count; i++) {
-        const char *extension = strrchr(command.items[i], '.');
-        if (extension && equal(extension, ".cu"))
+        const char *argument = command.items[i];
+        const char *extension = strrchr(argument, '.');
+        if ((extension && equal(extension, ".cu")) || equal(base_name(argument), "nvcc") ||
+            (equal(command.items[i - 1], "-x") && after_prefix(argument, "cu")))
             return true;
     }
     return false;
 }
 
-void serve_compiler_step(Settings *settings, char *const *argv) {
-    const char *directory = getenv(LAUNCH_VARIABLE);
-    bool is_ptxas = equal(base_name(argv[0]), "ptxas");
-    if (!directory || !(is_ptxas || equal(base_name(argv[0]), "fatbinary")))
-        return;
-    output_write(format("%s/%s", directory, visit_mark), "", 0);
-    if (is_ptxas)
-        stand_in_for_ptxas(settings, words_from(argv + 1));
-    stand_in_for_fatbinary(settings, words_from(argv + 1));
+static _Noreturn void run_other_program(Settings *settings, Words command, Words as_given) {
+    if (seems_to_compile_cuda(command))
+        give_up(settings, as_given,
+                format("'%s' is neither nvcc nor clang: put ptxopt-cc right before the compiler",
+                       command.items[0]));
+    become(as_given);
 }
 
-void launch_compiler(Settings *settings, Words command) {
-    if (only_lists_steps(command) || getenv(LAUNCH_VARIABLE))
-        become(command);
-    Launch launch = {.settings = settings, .command = command, .directory = scratch_create()};
-    if (!launch.directory)
-        give_up(settings, command,
-                format("cannot make a temporary directory: %s", strerror(errno)));
+/* A script may hide the listing, or drop the flag that asks for it. */
+static bool should_have_steps(Words command) {
+    if (words_have_either(command, "--version", "--help"))
+        return false;
+    for (size_t i = 1; i < command.count; i++)
+        if (strchr(base_name(command.items[i]), '.') && access(command.items[i], R_OK) == 0)
+            return true;
+    return false;
+}
 
-    launch.compiler = identify_compiler(command.items[0]);
-    if (launch.compiler == COMPILER_OTHER && names_cuda_source(command))
-        give_up(settings, command, format("'%s' is neither nvcc nor clang", command.items[0]));
-    if (launch.compiler == COMPILER_OTHER)
-        become(command);
+/* The command may be wrong, and then the compiler is left to say so. Under --strict it is not run,
+ * as there is no telling what it would leave behind. */
+static _Noreturn void run_unlisted(const Compile *compile, Words as_given) {
+    const Plan *plan = &compile->plan;
+    const char *reason = format("'%s %s' did not list the steps (%s)", compile->command.items[0],
+                                listing_flag(compile->compiler), describe_status(plan->status));
+    if (!is_strict(compile->settings)) {
+        int status = run(as_given, (Setup){0});
+        if (status == 0)
+            tolerate(compile->settings, reason);
+        leave(status);
+    }
+    for (size_t i = 0; i < plan->errors.count; i++)
+        fprintf(stderr, "%s\n", plan->errors.items[i]);
+    object(compile->settings, reason);
+    outputs_remove_written(); /* a script may have dropped the flag, and compiled */
+    leave(plan->status ? plan->status : exit_status(EXIT_FAILURE));
+}
 
-    launch.plan = plan_of(launch.compiler, command);
-    const Plan *plan = &launch.plan;
+/* The PTX files that are left when the compiler is done. */
+static Words products_of(const Plan *plan) {
+    Words products = {0};
+    for (size_t i = 0; i < plan->ptx_files.count; i++)
+        if (words_have(plan->outputs, plan->ptx_files.items[i]))
+            words_push(&products, plan->ptx_files.items[i]);
+    return products;
+}
+
+static bool has_device_code(const Plan *plan) {
+    return plan->assembles || plan->fatbinary || plan->ptx_files.count > 0 ||
+           plan->defers_to_link || plan->stops_at_ir;
+}
+
+/* Why ptxas will not see, optimized, all the device code that the command compiles; or NULL. */
+static const char *why_unchecked(const Plan *plan) {
+    if (plan->is_debug)
+        return "a debug compile (-G)";
+    if (plan->defers_to_link)
+        return "code that is left to link-time optimization (-dlto)";
+    return plan->stops_at_ir ? "a compile that makes no PTX" : NULL;
+}
+
+/* A program that is run stays, however that ends. */
+static void claim_outputs(const Compile *compile, Words paths) {
+    if (!compile->runs_program)
+        outputs_claim(paths);
+}
+
+static _Noreturn void run_listed(Compile *compile, Words as_given) {
+    Settings *settings = compile->settings;
+    Plan *plan = &compile->plan;
+    if (!has_device_code(plan))
+        become(as_given);
+    claim_outputs(compile, plan->outputs);
+    if (is_child_of_blind_ccache())
+        escape_from_ccache(settings);
+    if (why_unchecked(plan))
+        refuse_unchecked(settings, why_unchecked(plan));
     if (plan->defers_to_link && !plan->assembles) {
         fprintf(stderr,
                 "%s: note: with link-time optimization (-dlto) there is no ptxas step, so this "
                 "file is compiled unchanged\n",
                 settings->printer.program);
-        become(command);
+        become(as_given);
     }
-    bool consumes_ptx = plan->assembles || plan->fatbinary;
-    if (plan->is_debug || !(consumes_ptx || plan->ptx_files.count > 0))
-        become(command);
+    if (plan->is_debug || plan->stops_at_ir)
+        become(as_given);
     if (settings->environment_error)
-        give_up(settings, command, settings->environment_error);
-    if (plan->wants_coherent_loads)
-        settings_add(settings, coherent_loads_flag);
-    leave(consumes_ptx ? run_with_stand_ins(&launch) : run_and_optimize_products(&launch));
+        give_up(settings, as_given, settings->environment_error);
+    warn_of_blind_ccache(settings);
+    if (plan->assembles || plan->fatbinary)
+        leave(run_with_stand_ins(compile));
+    plan->ptx_files = products_of(plan);
+    if (plan->ptx_files.count == 0)
+        become(as_given);
+    leave(run_and_optimize_products(compile));
+}
+
+void launch_compiler(Settings *settings, Words as_given) {
+    if (only_lists_steps(as_given) || getenv(LAUNCH_VARIABLE))
+        become(as_given);
+    if (!scratch_create())
+        give_up(settings, as_given,
+                format("cannot make a temporary directory: %s", strerror(errno)));
+    Words command = without_useless_cache(as_given);
+    run_through_ccache(settings, command);
+
+    Compile compile = {settings, command, identify_compiler(command.items[0])};
+    if (compile.compiler == COMPILER_OTHER)
+        run_other_program(settings, command, as_given);
+    Arguments arguments = arguments_of(compile.compiler, command);
+    if (only_lists_steps(arguments.words))
+        become(as_given);
+    if (arguments.has_stream)
+        give_up(settings, as_given, "an option file is a pipe, which can be read only once");
+    compile.runs_program = words_have_either(arguments.words, "--run", "-run");
+    const char *output = words_after(command, "-o");
+    if (output)
+        claim_outputs(&compile, words_of(output));
+    compile.plan = plan_of(compile.compiler, command, (Words){0});
+    if (compile.plan.status != 0 || (!compile.plan.has_steps && should_have_steps(command)))
+        run_unlisted(&compile, as_given);
+    run_listed(&compile, as_given);
 }

@@ -4,9 +4,6 @@
 
 #include "driver/wrap/settings.h"
 
-_Noreturn void launch_compiler(Settings *settings, Words command);
-
-/* Returns only if this process is not a step of a compiler that launch_compiler started. */
-void serve_compiler_step(Settings *settings, char *const *argv);
+_Noreturn void launch_compiler(Settings *settings, Words as_given);
 
 #endif

@@ -1,33 +1,38 @@
 #include "driver/wrap/locate.h"
 
-#include "driver/wrap/words.h"
+#include "driver/wrap/process.h"
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static const char tried_variable[] = "PTXOPT_INTERNAL_TRIED";
 
-static bool is_same_file(const struct stat *file, const char *path) {
-    struct stat other;
-    return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+bool is_same_file(const char *one, const char *other) {
+    struct stat first;
+    struct stat second;
+    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 static bool is_other_program(const char *path) {
     struct stat file;
     if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || access(path, X_OK) != 0 ||
-        is_same_file(&file, "/proc/self/exe"))
+        is_same_file(path, "/proc/self/exe"))
         return false;
     Words tried = split_quoted(getenv(tried_variable));
     for (size_t i = 0; i < tried.count; i++)
-        if (is_same_file(&file, tried.items[i]))
+        if (is_same_file(path, tried.items[i]))
             return false;
     return true;
 }
 
-const char *own_path(void) {
-    return realpath("/proc/self/exe", allocate(PATH_MAX, 1));
+const char *link_to_self(const char *name) {
+    char self[PATH_MAX];
+    const char *link = scratch_file(name);
+    return realpath("/proc/self/exe", self) && symlink(self, link) == 0 ? link : NULL;
 }
 
 const char *find_on_path(const char *name, const char *path_list) {
@@ -40,8 +45,11 @@ const char *find_on_path(const char *name, const char *path_list) {
     return NULL;
 }
 
-static const char *search_for_ptxas(void) {
-    const char *named = getenv("PTXOPT_PTXAS");
+const char *find_program(const char *name) {
+    return strchr(name, '/') ? name : find_on_path(name, getenv("PATH"));
+}
+
+static const char *search_for_ptxas(const char *named) {
     if (named && *named && is_other_program(named))
         return equal(named, base_name(named)) ? format("./%s", named) : named;
     /* Another version's ptxas is no substitute for a misspelt one. */
@@ -54,8 +62,8 @@ static const char *search_for_ptxas(void) {
     return found;
 }
 
-const char *find_ptxas(void) {
-    const char *found = search_for_ptxas();
+const char *find_ptxas(const char *named) {
+    const char *found = search_for_ptxas(named);
     if (found) {
         Words tried = split_quoted(getenv(tried_variable));
         words_push(&tried, found);

@@ -1,5 +1,7 @@
 #include "driver/wrap/process.h"
 
+#include "driver/wrap/outputs.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -8,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,11 +18,11 @@
 /* As a shell reports them. */
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALLED = 128 };
 
-enum { REMOVAL_ATTEMPTS = 100, OPEN_DIRECTORIES = 16 };
+enum { REMOVAL_ATTEMPTS = 100, OPEN_DIRECTORIES = 16, DECIMAL = 10 };
 
 static const char *scratch; /* NULL in a child, which must not remove it */
 static sigset_t held_signals, first_mask;
-static bool is_holding;
+static bool is_holding, is_kept;
 
 static void hold_signals(void) {
     static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGALRM, SIGXFSZ};
@@ -33,6 +36,7 @@ static void hold_signals(void) {
     }
     signal(SIGCHLD, SIG_DFL);
     sigaddset(&held_signals, SIGCHLD);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     sigprocmask(SIG_BLOCK, &held_signals, &first_mask);
     is_holding = true;
 }
@@ -46,11 +50,13 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 /* A compiler that was stopped can leave children that are still making files, hence the loop. */
 static void clean_up(void) {
     fflush(NULL);
-    for (int i = 0; scratch && i < REMOVAL_ATTEMPTS && access(scratch, F_OK) == 0; i++)
+    for (int i = 0; scratch && !is_kept && i < REMOVAL_ATTEMPTS && access(scratch, F_OK) == 0; i++)
         nftw(scratch, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
     scratch = NULL;
-    if (is_holding)
+    if (is_holding) {
+        prctl(PR_SET_CHILD_SUBREAPER, 0);
         sigprocmask(SIG_SETMASK, &first_mask, NULL);
+    }
     is_holding = false;
 }
 
@@ -73,8 +79,16 @@ const char *scratch_create(void) {
     return scratch;
 }
 
+const char *scratch_directory(void) {
+    return scratch;
+}
+
 const char *scratch_file(const char *name) {
     return format("%s/%s", scratch, name);
+}
+
+void scratch_keep(void) {
+    is_kept = true;
 }
 
 int exit_status(int code) {
@@ -117,18 +131,37 @@ pid_t start_child(void) {
     return child;
 }
 
-int wait_for_child(pid_t child) {
-    int status = exit_status(EXIT_CANNOT_RUN);
-    while (child > 0 && waitpid(child, &status, WNOHANG) == 0) {
-        int received = sigwaitinfo(&held_signals, NULL);
-        if (received > 0 && received != SIGCHLD) {
-            /* Not `received` itself: nvcc ignores SIGINT while one of its steps runs. */
-            kill(child, SIGTERM);
-            waitpid(child, NULL, 0);
-            leave(W_EXITCODE(0, received));
+/* A compiler that is stopped leaves its steps running, and one of them may yet write the output.
+ * They have become children of this process. */
+static void stop_orphans(void) {
+    const char *list = format("/proc/self/task/%d/children", getpid());
+    for (bool any = true; any;) {
+        any = false;
+        Words orphans = split_at(read_text(list), " \n");
+        for (size_t i = 0; i < orphans.count; i++) {
+            pid_t orphan = (pid_t)strtol(orphans.items[i], NULL, DECIMAL);
+            any |= orphan > 0 && kill(orphan, SIGKILL) == 0 && waitpid(orphan, NULL, 0) == orphan;
         }
     }
-    return status;
+}
+
+int wait_for_child(pid_t child) {
+    int status = exit_status(EXIT_CANNOT_RUN);
+    /* A signal to the whole group may have ended the child first, so one more look follows. */
+    for (bool is_running = child > 0;;) {
+        is_running = is_running && waitpid(child, &status, WNOHANG) == 0;
+        int received = sigtimedwait(&held_signals, NULL, is_running ? NULL : &(struct timespec){0});
+        if (received < 0 && !is_running)
+            return status;
+        if (received < 0 || received == SIGCHLD)
+            continue;
+        /* Not `received` itself: nvcc ignores SIGINT while one of its steps runs. */
+        if (is_running && kill(child, SIGTERM) == 0)
+            waitpid(child, NULL, 0);
+        stop_orphans();
+        outputs_remove_written();
+        leave(W_EXITCODE(0, received));
+    }
 }
 
 static void redirect(int descriptor, const char *path, int flags) {
@@ -141,12 +174,14 @@ static void redirect(int descriptor, const char *path, int flags) {
         close(opened);
 }
 
-int run(Words command, Streams streams) {
+int run(Words command, Setup setup) {
     pid_t child = start_child();
     if (child == 0) {
-        redirect(STDIN_FILENO, streams.input, O_RDONLY);
-        redirect(STDOUT_FILENO, streams.output, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
-        redirect(STDERR_FILENO, streams.errors, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
+        redirect(STDIN_FILENO, setup.input, O_RDONLY);
+        redirect(STDOUT_FILENO, setup.output, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
+        redirect(STDERR_FILENO, setup.errors, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
+        for (size_t i = 0; i < setup.variables.count; i++)
+            putenv(format("%s", setup.variables.items[i]));
         become(command);
     }
     return wait_for_child(child);

@@ -63,10 +63,6 @@ static bool splice_option_files(Words *words, size_t position, const char *files
     return true;
 }
 
-static bool has_either(Words words, const char *long_name, const char *short_name) {
-    return words_have(words, long_name) || words_have(words, short_name);
-}
-
 PtxasCommand ptxas_command_parse(Words command) {
     PtxasCommand parsed = {.output = "elf.o"};
     words_push(&parsed.options, command.items[0]);
@@ -93,10 +89,11 @@ PtxasCommand ptxas_command_parse(Words command) {
             parsed.architecture = value;
         parsed.has_text_input |= option->meaning == TEXT_INPUT;
     }
-    parsed.is_verbose = has_either(parsed.options, "--verbose", "-v");
-    parsed.is_debug = has_either(parsed.options, "--device-debug", "-g");
-    parsed.only_informs |= has_either(parsed.options, "--help", "-h") ||
-                           has_either(parsed.options, "--version", "-V") ||
+    parsed.is_verbose = words_have_either(parsed.options, "--verbose", "-v");
+    parsed.is_debug = words_have_either(parsed.options, "--device-debug", "-g");
+    parsed.only_informs |= words_have_either(parsed.options, "--help", "-h") ||
+                           words_have_either(parsed.options, "--version", "-V") ||
+                           words_have_either(parsed.options, "--list-version", "-version-ls") ||
                            (parsed.inputs.count == 0 && !parsed.has_text_input);
     return parsed;
 }
@@ -104,17 +101,4 @@ PtxasCommand ptxas_command_parse(Words command) {
 bool ptxas_makes_code(const PtxasCommand *command) {
     return !command->only_informs &&
            !(command->architecture && after_prefix(command->architecture, "compute_"));
-}
-
-bool asks_for_coherent_loads(Words words) {
-    Words parts = split_at(join_quoted(words), "=, \t\"\\");
-    for (size_t i = 0; i + 1 < parts.count; i++) {
-        Words name = {parts.items + i, 1};
-        Words value = {parts.items + i + 1, 1};
-        if ((has_either(name, "--def-load-cache", "-dlcm") ||
-             has_either(name, "--force-load-cache", "-flcm")) &&
-            has_either(value, "cg", "cv"))
-            return true;
-    }
-    return false;
 }

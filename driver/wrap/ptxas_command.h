@@ -20,8 +20,4 @@ PtxasCommand ptxas_command_parse(Words command);
 /* With a virtual architecture, ptxas checks the syntax and makes no code. */
 bool ptxas_makes_code(const PtxasCommand *command);
 
-/* Whether these words, which may be ptxas's or a compiler's, ask for loads that bypass the L1
- * cache. ptxas applies that to plain loads only, so adding .nc would undo the request. */
-bool asks_for_coherent_loads(Words words);
-
 #endif

@@ -19,6 +19,7 @@ typedef struct Outputs {
 
 typedef struct Listener {
     Printer printer;
+    ptxopt_listener *receive;
     const char *first_error;
 } Listener;
 
@@ -33,12 +34,18 @@ static void receive(const ptxopt_message *message, void *context) {
                                     : format("%s", message->text);
 }
 
+static void list_rewrite(const ptxopt_message *message, void *context) {
+    const Listener *listener = context;
+    if (message->kind == PTXOPT_APPLIED && message->pass && message->function)
+        fprintf(listener->printer.stream, "<%s %s>", message->pass, message->function);
+}
+
 /* Returns NULL, or what went wrong. Only a child runs this, and it ends at once, freeing all. */
 static const char *optimize(Listener *listener, Words flags, const char *from, const char *to) {
     ptxopt_options *options = flags_create_options(&listener->printer);
     if (!options)
         return strerror(ENOMEM);
-    ptxopt_options_set_listener(options, receive, listener);
+    ptxopt_options_set_listener(options, listener->receive, listener);
     for (size_t i = 0; i < flags.count; i++) {
         const char *refusal = flags_apply(options, &listener->printer, flags.items[i]);
         if (refusal)
@@ -59,10 +66,9 @@ static const char *optimize(Listener *listener, Words flags, const char *from, c
     return error ? strerror(error) : NULL;
 }
 
-static _Noreturn void run_child(Printer printer, Words flags, const char *path, Outputs outputs) {
+static _Noreturn void run_child(Listener listener, Words flags, const char *path, Outputs outputs) {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     setrlimit(RLIMIT_CPU, &(struct rlimit){CPU_SECONDS, CPU_SECONDS});
-    Listener listener = {.printer = printer};
     listener.printer.stream = fopen(outputs.messages, "w");
     if (!listener.printer.stream)
         _exit(EXIT_FAILURE);
@@ -73,20 +79,21 @@ static _Noreturn void run_child(Printer printer, Words flags, const char *path, 
     _exit(failure ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
-Rewrite rewrite_file(const Settings *settings, const char *path, const char *name,
-                     Words more_flags) {
+static Rewrite rewrite_for(ptxopt_listener *receiver, const Settings *settings, const char *path,
+                           const char *name, Words more_flags) {
     Outputs outputs = {scratch_file("optimized.ptx"), scratch_file("messages"),
                        scratch_file("failure")};
     Words flags = {0};
     words_extend(&flags, settings->optimizer_flags);
     words_extend(&flags, more_flags);
-    Printer printer = settings->printer;
-    printer.file = name;
+    Listener listener = {settings->printer, receiver};
+    listener.printer.file = name;
     unlink(outputs.ptx);
+    unlink(outputs.failure);
 
     pid_t child = start_child();
     if (child == 0)
-        run_child(printer, flags, path, outputs);
+        run_child(listener, flags, path, outputs);
     int status = wait_for_child(child);
     if (status != 0) {
         const char *reason = read_text(outputs.failure);
@@ -98,4 +105,19 @@ Rewrite rewrite_file(const Settings *settings, const char *path, const char *nam
     const char *messages = read_text(outputs.messages);
     return (Rewrite){.path = access(outputs.ptx, F_OK) == 0 ? outputs.ptx : path,
                      .messages = messages ? messages : ""};
+}
+
+Rewrite rewrite_file(const Settings *settings, const char *path, const char *name,
+                     Words more_flags) {
+    return rewrite_for(receive, settings, path, name, more_flags);
+}
+
+const char *list_rewrites(const Settings *settings, const char *path, Words more_flags) {
+    Words flags = words_copy(more_flags);
+    words_push(&flags, "--remarks=text");
+    return rewrite_for(list_rewrite, settings, path, path, flags).messages;
+}
+
+bool has_rewritten(const char *list, const char *pass, const char *function) {
+    return strstr(list, format("<%s %s>", pass, function)) != NULL;
 }

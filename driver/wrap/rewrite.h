@@ -14,4 +14,8 @@ typedef struct Rewrite {
 Rewrite rewrite_file(const Settings *settings, const char *path, const char *name,
                      Words more_flags);
 
+/* Which passes rewrite which functions, for has_rewritten. It replaces the result too. */
+const char *list_rewrites(const Settings *settings, const char *path, Words more_flags);
+bool has_rewritten(const char *list, const char *pass, const char *function);
+
 #endif

@@ -1,14 +1,16 @@
 #include "driver/wrap/settings.h"
 
 #include "driver/cli/flags.h"
+#include "driver/wrap/marks.h"
+#include "driver/wrap/outputs.h"
 #include "driver/wrap/process.h"
 
 #include <stdlib.h>
 
 const char wrapper_flags_help[] =
     "  --strict              fail, where the original PTX would be used with a warning\n"
-    "  --guard               keep the original of a kernel whose stack or spills grew,\n"
-    "                        or whose registers lower its occupancy\n"
+    "  --guard               leave out the passes that make a kernel's stack or spills\n"
+    "                        grow, or its registers lower its occupancy\n"
     "  --report              print each kernel's figures from ptxas, before and after\n"
     "  --fail-on=local-copy  fail if a kernel still copies a parameter to its stack\n";
 
@@ -28,6 +30,7 @@ static const char *check_optimizer_flag(const char *flag) {
 }
 
 const char *settings_add(Settings *settings, const char *flag) {
+    words_push(&settings->all_flags, flag);
     if (equal(flag, "--strict")) {
         settings->strict = true;
     } else if (equal(flag, "--guard")) {
@@ -44,7 +47,6 @@ const char *settings_add(Settings *settings, const char *flag) {
             return refusal;
         words_push(&settings->optimizer_flags, flag);
     }
-    words_push(&settings->all_flags, flag);
     return NULL;
 }
 
@@ -59,17 +61,35 @@ Settings settings_from_environment(const char *program) {
     return settings;
 }
 
+bool is_strict(const Settings *settings) {
+    return settings->strict || settings->fail_on_local_copy;
+}
+
+bool wants_figures(const Settings *settings) {
+    return settings->guard || settings->report || settings->fail_on_local_copy;
+}
+
+void object(Settings *settings, const char *reason) {
+    print_diagnostic(&settings->printer, PTXOPT_ERROR, "%s", reason);
+    leave_mark(MARK_OBJECTED);
+}
+
 bool tolerate(Settings *settings, const char *reason) {
-    bool is_error = settings->strict || settings->fail_on_local_copy;
-    if (is_error)
-        print_diagnostic(&settings->printer, PTXOPT_ERROR, "%s", reason);
+    if (is_strict(settings))
+        object(settings, reason);
     else
         print_diagnostic(&settings->printer, PTXOPT_WARNING, "%s; using the original PTX", reason);
-    return !is_error;
+    return !is_strict(settings);
 }
 
 void give_up(Settings *settings, Words command, const char *reason) {
     if (tolerate(settings, reason))
         become(command);
+    outputs_remove_all();
     leave(exit_status(reason == settings->environment_error ? EXIT_BAD_USAGE : EXIT_FAILURE));
+}
+
+void refuse_unchecked(Settings *settings, const char *what) {
+    if (settings->fail_on_local_copy)
+        give_up(settings, (Words){0}, format("cannot check %s [--fail-on=local-copy]", what));
 }

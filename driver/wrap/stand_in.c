@@ -1,8 +1,12 @@
 #include "driver/wrap/stand_in.h"
 
 #include "driver/cli/files.h"
+#include "driver/wrap/arguments.h"
+#include "driver/wrap/caches.h"
 #include "driver/wrap/job.h"
 #include "driver/wrap/locate.h"
+#include "driver/wrap/marks.h"
+#include "driver/wrap/outputs.h"
 #include "driver/wrap/process.h"
 #include "driver/wrap/rewrite.h"
 
@@ -59,13 +63,9 @@ static void require_scratch(Settings *settings, Words command) {
 /* A pipe can be read only once, and the fallback needs the original again. */
 static const char *save_stream(Settings *settings, Words command, const char *path) {
     Input input;
-    int error = input_read(path, &input);
-    if (error)
+    if (input_read(path, &input) != 0)
         become(command);
-    if (!scratch_create())
-        error = errno;
-    else
-        error = output_write(scratch_file("input.ptx"), input.bytes, input.size);
+    int error = output_write(scratch_file("input.ptx"), input.bytes, input.size);
     input_release(&input);
     if (error) {
         print_diagnostic(&settings->printer, PTXOPT_ERROR, "cannot save the piped input: %s",
@@ -75,25 +75,19 @@ static const char *save_stream(Settings *settings, Words command, const char *pa
     return scratch_file("input.ptx");
 }
 
-static Words command_of(const char *program, Words arguments) {
-    Words command = {0};
-    words_push(&command, program);
-    words_extend(&command, arguments);
-    return command;
-}
-
 void stand_in_for_ptxas(Settings *settings, Words arguments) {
     bool is_inner = is_inner_wrapper();
-    const char *real = find_ptxas();
+    const char *real = find_ptxas(getenv("PTXOPT_PTXAS"));
     if (!real) {
         print_diagnostic(&settings->printer, PTXOPT_ERROR,
                          "cannot find the real ptxas: put it on PATH, or name it in PTXOPT_PTXAS");
         leave(exit_status(EXIT_FAILURE));
     }
-    Words command = command_of(real, arguments);
+    Words command = with_flags_at(arguments, 0, words_of(real));
     Job job = {.settings = settings, .ptxas = ptxas_command_parse(command)};
     if (is_inner || !ptxas_makes_code(&job.ptxas))
         become(command);
+    outputs_claim(words_of(job.ptxas.output));
     if (settings->environment_error)
         give_up(settings, command, settings->environment_error);
     if (job.ptxas.inputs.count != 1 || job.ptxas.has_text_input)
@@ -101,18 +95,20 @@ void stand_in_for_ptxas(Settings *settings, Words arguments) {
 
     job.input = job.ptxas.inputs.items[0];
     job.name = name_for_messages(job.input);
-    struct stat file;
-    bool is_piped = equal(job.input, "-") || equal(job.input, "/dev/stdin") ||
-                    (stat(job.input, &file) == 0 && !S_ISREG(file.st_mode));
+    bool is_piped = is_stream(job.input);
     if (job.ptxas.is_debug) {
+        refuse_unchecked(settings, "a debug compile (-g)");
         if (!is_piped)
             record_choices(job.input, split_quoted(keep_original_flag));
         become(command);
     }
+    require_scratch(settings, command);
+    if (!getenv(LAUNCH_VARIABLE))
+        warn_of_blind_ccache(settings);
     if (is_piped)
         job.input = save_stream(settings, command, job.input);
     else
-        require_scratch(settings, command);
+        job.as_given = command;
     int status = job_run(&job);
     record_choices(job.input, job.choices);
     leave(status);
@@ -136,21 +132,22 @@ static const char *optimize_embedded(Settings *settings, const char *path, const
                    ? path
                    : rewrite_file(settings, path, job.name, flags).path;
     }
-    int status = job_check(&job, ptxas);
+    int status = job_check(&job, ptxas, split_quoted(getenv(OPTIONS_VARIABLE)));
     if (status != 0)
         leave(status);
     return job.ptx;
 }
 
-void stand_in_for_fatbinary(Settings *settings, Words arguments) {
+/* Embeds the optimized PTX, with the same choices that were made when it was assembled. */
+static _Noreturn void stand_in_for_fatbinary(Settings *settings, Words arguments) {
     const char *real = getenv(FATBINARY_VARIABLE);
     if (!real) {
         print_diagnostic(&settings->printer, PTXOPT_ERROR, "cannot find the real fatbinary");
         leave(exit_status(EXIT_FAILURE));
     }
-    Words command = command_of(real, arguments);
+    Words command = with_flags_at(arguments, 0, words_of(real));
     require_scratch(settings, command);
-    const char *ptxas = find_ptxas();
+    const char *ptxas = find_ptxas(getenv("PTXOPT_PTXAS"));
     for (size_t i = 1; i < command.count; i++) {
         const char *argument = command.items[i];
         const char *path = embedded_ptx_in(argument);
@@ -159,5 +156,18 @@ void stand_in_for_fatbinary(Settings *settings, Words arguments) {
         if (optimized != path && rename(optimized, kept) == 0)
             command.items[i] = format("%.*s%s", (int)(path - argument), argument, kept);
     }
-    leave(run(command, (Streams){0}));
+    leave(run(command, (Setup){0}));
+}
+
+void serve_compiler_step(Settings *settings, char *const *argv) {
+    if (!getenv(LAUNCH_VARIABLE))
+        return;
+    if (equal(base_name(argv[0]), "ptxas")) {
+        leave_mark(MARK_PTXAS_RAN);
+        stand_in_for_ptxas(settings, words_from(argv + 1));
+    }
+    if (equal(base_name(argv[0]), "fatbinary")) {
+        leave_mark(MARK_FATBINARY_RAN);
+        stand_in_for_fatbinary(settings, words_from(argv + 1));
+    }
 }

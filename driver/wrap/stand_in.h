@@ -4,14 +4,10 @@
 
 #include "driver/wrap/settings.h"
 
-/* Set by ptxopt-cc for the compiler's steps: its scratch directory, and the real fatbinary. */
-#define LAUNCH_VARIABLE "PTXOPT_INTERNAL_LAUNCH"
-#define FATBINARY_VARIABLE "PTXOPT_INTERNAL_FATBINARY"
-
 /* `arguments` leaves out the program's name. */
 _Noreturn void stand_in_for_ptxas(Settings *settings, Words arguments);
 
-/* Embeds the optimized PTX, with the same choices that were made when it was assembled. */
-_Noreturn void stand_in_for_fatbinary(Settings *settings, Words arguments);
+/* Returns only if this process is not a step of a compiler that ptxopt-cc started. */
+void serve_compiler_step(Settings *settings, char *const *argv);
 
 #endif

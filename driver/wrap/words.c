@@ -82,6 +82,16 @@ void words_extend(Words *words, Words more) {
         words_push(words, more.items[i]);
 }
 
+Words words_of(const char *only) {
+    return words_copy((Words){&only, 1});
+}
+
+Words words_copy(Words words) {
+    Words copy = {0};
+    words_extend(&copy, words);
+    return copy;
+}
+
 Words words_from(char *const *items) {
     Words words = {0};
     for (; *items; items++)
@@ -96,11 +106,29 @@ bool words_have(Words words, const char *word) {
     return false;
 }
 
+bool words_have_either(Words words, const char *one, const char *other) {
+    return words_have(words, one) || words_have(words, other);
+}
+
 const char *words_after(Words words, const char *word) {
     for (size_t i = words.count; i > 0; i--)
         if (equal(words.items[i - 1], word))
             return words.items[i];
     return NULL;
+}
+
+const char *words_prefixed(Words words, const char *prefix) {
+    for (size_t i = words.count; i > 0; i--)
+        if (after_prefix(words.items[i - 1], prefix))
+            return after_prefix(words.items[i - 1], prefix);
+    return NULL;
+}
+
+const char *join(Words words, const char *separator) {
+    const char *text = "";
+    for (size_t i = 0; i < words.count; i++)
+        text = format("%s%s%s", text, i ? separator : "", words.items[i]);
+    return text;
 }
 
 Words split_at(const char *text, const char *separators) {

@@ -12,6 +12,7 @@ from tools.process import JOBS, succeeds
 
 PASSES_ON = True
 PACKAGES = ("clang-14", "clang-19", "clang-22", "binutils", "cmake", "make", "git", "groff-base")
+COMPILER_CACHES = ("ccache", "sccache")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    install.debian(*PACKAGES)
+    install.debian(*PACKAGES, *COMPILER_CACHES)
     install.put_nvidia_on_path()
     folder = build.sanitized() if args.sanitize else build.plain()
     env = {"PTXOPT_BUILD": str(folder), **build.SANITIZER_ENVIRONMENT}
