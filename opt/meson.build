@@ -40,6 +40,7 @@ core_sources += files(
   'pipeline.c',
   'promote_locals.c',
   'promote_nc.c',
+  'reuse/budget.c',
   'reuse/events.c',
   'reuse/flags.c',
   'reuse/overwritten_stores.c',

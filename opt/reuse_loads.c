@@ -8,14 +8,18 @@ static void run(Pass *pass) {
     Reuse reuse = {pass};
     if (!collect_events(&reuse))
         return;
-    remove_redundant_loads(&reuse);
-    if (!pass->changed)
-        remove_overwritten_stores(&reuse);
-    if (!pass->changed)
-        promote_locations(&reuse);
-    if (reuse.work_left < 0)
-        remark_missed(pass, pass->function->first,
-                      "the function has more accesses than the budget allows; the rest stay", NULL);
+    void (*const steps[])(Reuse *) = {remove_redundant_loads, remove_overwritten_stores,
+                                      promote_locations};
+    for (size_t i = 0; i < COUNT_OF(steps) && !pass->changed; i++) {
+        refill_budget(&reuse);
+        steps[i](&reuse);
+    }
+    if (reuse.budget.first_loss)
+        remark_missed(
+            pass, reuse.budget.first_loss,
+            "the function has more accesses than the budget allows; this one stays, and so "
+            "may others in its loop",
+            NULL);
 }
 
 const PassInfo reuse_loads_pass = {

@@ -5,6 +5,8 @@ import resource
 
 import pytest
 
+from tools import shapes
+
 HEADER = ".version 8.0\n.target sm_90\n.address_size 64\n"
 MILLION = 1_000_000
 MEMORY_CAP = 64 << 20
@@ -176,3 +178,23 @@ def test_a_copy_is_forwarded_through_64_calls(depth, forwarded, optimize, compar
     assert output.count(b"cvta.const") == forwarded
     comparison = compare(text, output)
     assert comparison.verdict == "agree", comparison.report
+
+
+def test_a_spent_budget_leaves_other_loops_theirs(optimize):
+    def loop(label, totals):
+        update = "ld.global.u32 r, [d+{0}]; add.u32 r, r, 1; st.global.u32 [d+{0}], r;\n"
+        updates = "".join(update.format(4 * i) for i in totals)
+        return f"mov.u32 i, 0; {label}:\n{updates}add.u32 i, i, 1; setp.lt.u32 p, i, 9; @p bra {label};"
+
+    body = loop("costly", range(2000)) + loop("cheap", range(2000, 2020))
+    output, remarks = optimize.run(kernel(f".reg .b32 i; {POINTERS}{body}").encode(), "--remarks")
+    assert "more accesses than the budget allows" in remarks
+    cheap = output.decode().partition("cheap:")[2].partition("bra cheap")[0]
+    assert "add.u32" in cheap
+    assert "global" not in cheap
+
+
+def test_a_long_row_of_checks_takes_one_round_of_folding(optimize):
+    output, remarks = optimize.run(shapes.early_exits(3000).encode(), "--remarks")
+    assert output.count(b"mad.wide") == 2
+    assert remarks.count("removed instructions whose results nothing needs") == 1

@@ -65,6 +65,74 @@ LOOP{i}:
     return HEADER + _kernel(steps, _steps(steps, step))
 
 
+def early_exits(steps: int) -> str:
+    """An unrolled copy in which each element is checked against the length."""
+
+    def step(i: int) -> str:
+        return f"""    add.s32 %r{i}, %r0, {i};
+    setp.ge.u32 %p{i}, %r{i}, %s0;
+    @%p{i} bra DONE;
+    mad.wide.u32 %rd{i}, %r{i}, 4, %in;
+    ld.global.u32 %s{i}, [%rd{i}];
+    mad.wide.u32 %rd{i}, %r{i}, 4, %out;
+    st.global.u32 [%rd{i}], %s{i};
+"""
+
+    first = "    ld.param.u32 %s0, [table];\n"
+    return HEADER + _kernel(steps, first + _steps(steps, step) + "DONE:\n")
+
+
+def interpreter(steps: int) -> str:
+    """A switch in a loop, whose cases read and write a few cells through 16 live registers."""
+
+    def case(i: int) -> str:
+        return f"""CASE{i}:
+    ld.global.u32 %s{i}, [%out+{4 * (i % 64)}];
+    add.u32 %live{i % 16}, %live{7 * i % 16}, %s{i};
+    st.global.u32 [%out+{4 * (i % 61)}], %live{i % 16};
+    bra.uni NEXT;
+"""
+
+    first = "    .reg .b32 %live<16>;\n"
+    first += _steps(16, lambda i: f"    mov.u32 %live{i - 1}, %r0;\n")
+    first += f"""CASES: .branchtargets CASE<{steps + 1}>;
+NEXT:
+    ld.global.u32 %s0, [%in];
+    add.u64 %in, %in, 4;
+    rem.u32 %s0, %s0, {steps + 1};
+    brx.idx %s0, CASES;
+"""
+    return HEADER + _kernel(steps, first + _steps(steps, case) + "CASE0:\n")
+
+
+def _summing_loop(label: str, updates: str) -> str:
+    return f"""    mov.u32 %s0, 0;
+    mov.u64 %rd0, %in;
+{label}:
+    ld.global.u32 %r1, [%rd0];
+{updates}    add.u64 %rd0, %rd0, 4;
+    add.u32 %s0, %s0, 1;
+    setp.lt.u32 %p0, %s0, %r0;
+    @%p0 bra {label};
+"""
+
+
+def _update_total(i: int) -> str:
+    return f"""    ld.global.u32 %s1, [%out+{4 * i}];
+    add.u32 %s1, %s1, %r1;
+    st.global.u32 [%out+{4 * i}], %s1;
+"""
+
+
+def row_of_totals(steps: int) -> str:
+    body = _steps(steps, lambda i: _summing_loop(f"LOOP{i}", _update_total(i)))
+    return HEADER + _kernel(1, body)
+
+
+def totals_in_one_loop(steps: int) -> str:
+    return HEADER + _kernel(1, _summing_loop("LOOP", _steps(steps, _update_total)))
+
+
 def pointer_chain(steps: int) -> str:
     def step(i: int) -> str:
         return f"""    add.s64 %rd{i}, %rd{i - 1}, 4;
@@ -128,6 +196,10 @@ SHAPES: dict[str, Callable[[int], str]] = {
         loads_and_stores,
         branch_chain,
         loop_row,
+        early_exits,
+        interpreter,
+        row_of_totals,
+        totals_in_one_loop,
         pointer_chain,
         frame_copy,
         call_chain,

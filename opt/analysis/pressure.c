@@ -5,21 +5,30 @@ enum {
     REGISTER_FILE = 65536,
     COMFORTABLE = 96,
     CALLEE_REGISTERS = 24, /* a guess, as each function is judged alone */
-    GRAIN = 8,
-    WORK_PER_STATEMENT = 16,
-    LEAST_WORK = 1 << 18
+    GRAIN = 8,             /* statements that share one count */
 };
 
 typedef struct Stretch {
     uint32_t first, last; /* statement indices */
 } Stretch;
 
+/* A node of a segment tree over the grains, so that a long stretch costs no more than a short one.
+ * Node 1 is the root, and node n has the children 2n and 2n + 1. */
+typedef struct Load {
+    int32_t most;     /* live in any of its grains, less what its ancestors have reserved */
+    int32_t reserved; /* throughout them all */
+} Load;
+
 typedef struct Pressure {
-    int32_t *live; /* the most in each GRAIN statements */
+    Load *tree;
+    uint32_t grains; /* a power of two */
     Stretch *loops;
     int32_t limit;
-    int64_t work_left;
 } Pressure;
+
+static int32_t greater(int32_t a, int32_t b) {
+    return a > b ? a : b;
+}
 
 static Stretch widened(Stretch a, Stretch b) {
     return (Stretch){a.first < b.first ? a.first : b.first, a.last > b.last ? a.last : b.last};
@@ -85,9 +94,12 @@ static Pressure *pressure_of(Pass *pass) {
         return pass->analyses.pressure;
     const Cfg *cfg = pass->cfg;
     Pressure *pressure = pass->analyses.pressure = NEW(pass->arena, Pressure);
-    *pressure = (Pressure){NEW_ARRAY(pass->arena, int32_t, cfg->stmt_count / GRAIN + 1),
-                           NEW_ARRAY(pass->arena, Stretch, cfg->loop_count), register_limit(pass),
-                           LEAST_WORK + (int64_t)WORK_PER_STATEMENT * cfg->stmt_count};
+    *pressure = (Pressure){.grains = 1,
+                           .loops = NEW_ARRAY(pass->arena, Stretch, cfg->loop_count),
+                           .limit = register_limit(pass)};
+    while (pressure->grains * GRAIN < cfg->stmt_count)
+        pressure->grains *= 2;
+    pressure->tree = NEW_ARRAY(pass->arena, Load, 2 * (size_t)pressure->grains);
     for (uint32_t id = 0; id < cfg->loop_count; id++)
         pressure->loops[id] = stretch_of(cfg->loops[id]->header);
     for (uint32_t id = 0; id < cfg->count; id++)
@@ -112,20 +124,40 @@ static Pressure *pressure_of(Pass *pass) {
             change[stmt->index] += CALLEE_REGISTERS;
             change[stmt->index + 1] -= CALLEE_REGISTERS;
         }
+    Load *tree = pressure->tree;
     int32_t live = 0;
-    for (uint32_t i = 0; i < cfg->stmt_count; i++)
-        if ((live += change[i]) > pressure->live[i / GRAIN])
-            pressure->live[i / GRAIN] = live;
+    for (uint32_t i = 0; i < cfg->stmt_count; i++) {
+        Load *leaf = &tree[pressure->grains + i / GRAIN];
+        leaf->most = greater(leaf->most, live += change[i]);
+    }
+    for (uint32_t node = pressure->grains; --node;)
+        tree[node].most = greater(tree[2 * node].most, tree[2 * node + 1].most);
     return pressure;
+}
+
+/* Adds `words` to the grains in `wanted`, and returns the most that is then live in one of them. */
+static int32_t add_load(Load *tree, uint32_t node, Stretch covered, Stretch wanted, int32_t words) {
+    if (wanted.last < covered.first || covered.last < wanted.first)
+        return 0;
+    if (wanted.first <= covered.first && covered.last <= wanted.last) {
+        tree[node].reserved += words;
+        return tree[node].most += words;
+    }
+    uint32_t middle = covered.first + (covered.last - covered.first) / 2;
+    int32_t left = add_load(tree, 2 * node, (Stretch){covered.first, middle}, wanted, words);
+    int32_t right =
+        add_load(tree, 2 * node + 1, (Stretch){middle + 1, covered.last}, wanted, words);
+    tree[node].most = tree[node].reserved + greater(tree[2 * node].most, tree[2 * node + 1].most);
+    return tree[node].reserved + greater(left, right);
 }
 
 static bool reserve(Pressure *pressure, Stretch stretch, uint32_t bytes) {
     int32_t words = (int32_t)(bytes + 3) / 4;
-    for (uint32_t i = stretch.first / GRAIN; i <= stretch.last / GRAIN; i++)
-        if (--pressure->work_left < 0 || pressure->live[i] + words > pressure->limit)
-            return false;
-    for (uint32_t i = stretch.first / GRAIN; i <= stretch.last / GRAIN; i++)
-        pressure->live[i] += words;
+    Stretch all = {0, pressure->grains - 1};
+    Stretch wanted = {stretch.first / GRAIN, stretch.last / GRAIN};
+    if (add_load(pressure->tree, 1, all, wanted, 0) + words > pressure->limit)
+        return false;
+    add_load(pressure->tree, 1, all, wanted, words);
     return true;
 }
 

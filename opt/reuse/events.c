@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-enum { WORK_PER_STATEMENT = 32, LEAST_WORK = 1 << 18 };
-
 /* A cache operator or hint asks for this very access to be made. */
 static bool is_movable(const Pass *pass, const Stmt *stmt) {
     if (stmt->mnemonic->space != SPACE_GLOBAL ||
@@ -40,6 +38,12 @@ const Value *address_leaf(const Reuse *reuse, const Event *access) {
     return latest ? value_of(reuse->pass, latest) : NULL;
 }
 
+bool runs_before(const Reuse *reuse, const Event *a, const Event *b) {
+    uint32_t x = block_of(reuse->pass->cfg, a->stmt)->order;
+    uint32_t y = block_of(reuse->pass->cfg, b->stmt)->order;
+    return x != y ? x < y : a < b;
+}
+
 /* Returns whether any two overlap, or any one stays put while a loop runs. */
 static bool sort_accesses(Reuse *reuse) {
     Pass *pass = reuse->pass;
@@ -55,12 +59,18 @@ static bool sort_accesses(Reuse *reuse) {
     }
     qsort(reuse->sorted.items, reuse->sorted.count, sizeof(Event *), by_address);
     Event *widest = NULL; /* of those before, the one that reaches furthest */
+    Cluster *cluster = NULL;
     for (uint32_t i = 0; i < reuse->sorted.count; i++) {
         Event *event = reuse->sorted.items[i];
         bool overlaps =
             widest && widest->address.sum == event->address.sum && bytes_overlap(widest, event);
         if (overlaps)
             promising = widest->has_twin = event->has_twin = true;
+        else
+            cluster = arena_copy(pass->scratch, &(Cluster){event, event}, sizeof *cluster);
+        cluster->first = runs_before(reuse, event, cluster->first) ? event : cluster->first;
+        cluster->last = runs_before(reuse, cluster->last, event) ? event : cluster->last;
+        event->cluster = cluster;
         if (!overlaps || access_size(event->stmt) >= access_size(widest->stmt))
             widest = event;
     }
@@ -102,7 +112,6 @@ bool collect_events(Reuse *reuse) {
         reuse->events.items[i].writes = writes_of(pass, reuse->events.items[i].stmt);
     }
     reuse->seen = NEW_ARRAY(pass->scratch, uint32_t, cfg->count);
-    reuse->work_left = LEAST_WORK + (int64_t)WORK_PER_STATEMENT * cfg->stmt_count;
     return true;
 }
 

@@ -14,12 +14,14 @@ static bool is_overwritten(Reuse *reuse, const Event *store) {
     const Block *block = block_of(reuse->pass->cfg, store->stmt);
     LIST(const Block *) work = {0};
     reuse->search++;
+    begin_search(reuse, store);
     for (uint32_t i = (uint32_t)(store - reuse->events.items) + 1;; i = reuse->first[block->id]) {
         uint32_t end = reuse->first[block->id + 1];
         for (; i < end && !covers(&reuse->events.items[i], store); i++)
-            if (!spend(reuse) || may_read(reuse, &reuse->events.items[i], store))
+            if (runs_before(reuse, store->cluster->last, &reuse->events.items[i]) ||
+                !spend(reuse, 1) || may_read(reuse, &reuse->events.items[i], store))
                 return false;
-        if (i == end && (block->leaves || !spend(reuse)))
+        if (i == end && (block->leaves || !spend(reuse, block->succ_count)))
             return false;
         for (uint32_t s = 0; i == end && s < block->succ_count; s++) {
             const Block *next = block->succs[s];
@@ -39,7 +41,8 @@ void remove_overwritten_stores(Reuse *reuse) {
     StmtList dead = {0};
     for (uint32_t i = 0; i < reuse->events.count; i++) {
         const Event *event = &reuse->events.items[i];
-        if (event->has_twin && event->is_store && is_overwritten(reuse, event))
+        if (event->has_twin && event->is_store && event != event->cluster->last &&
+            is_overwritten(reuse, event))
             PUSH(reuse->pass->scratch, dead, event->stmt);
     }
     for (uint32_t i = 0; i < dead.count; i++)

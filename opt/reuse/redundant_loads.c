@@ -48,12 +48,15 @@ static Step search_block(Search *search, const Block *block, uint32_t end) {
     for (uint32_t i = end; i-- > reuse->first[block->id];) {
         Event *event = &reuse->events.items[i];
         uint32_t element;
+        /* Some path leads here through earlier blocks alone. */
+        if (runs_before(reuse, event, search->load->cluster->first))
+            return LOST;
         if (provides(search, event, &element)) {
             PUSH(reuse->pass->scratch, *search->found,
                  (Provider){event, element, search->load, search->element});
             return PROVIDED;
         }
-        if (!spend(reuse))
+        if (!spend(reuse, 1))
             return LOST;
         if (may_write(reuse, event, search->load)) {
             search->cause = event->stmt;
@@ -62,7 +65,8 @@ static Step search_block(Search *search, const Block *block, uint32_t end) {
     }
     /* Above the last value that the address is made from, nothing can have had that address. */
     const Value *leaf = address_leaf(reuse, search->load);
-    return !spend(reuse) || !block->pred_count || (leaf && leaf->block == block->id) ? LOST : GO_ON;
+    bool is_top = !block->pred_count || (leaf && leaf->block == block->id);
+    return is_top || !spend(reuse, block->pred_count) ? LOST : GO_ON;
 }
 
 static bool is_available(Search *search) {
@@ -91,6 +95,7 @@ static bool decide(Reuse *reuse, const Event *load, const Event *first_twin, Pro
     uint32_t before = providers->count;
     Search search = {reuse, load, .found = providers};
     bool available = true;
+    begin_search(reuse, load);
     for (; available && search.element < load->stmt->mnemonic->vector; search.element++)
         available = is_available(&search);
     const Stmt *earliest = load->stmt;
@@ -157,7 +162,7 @@ void remove_redundant_loads(Reuse *reuse) {
         if (!first_twin || first_twin->address.sum != event->address.sum ||
             first_twin->address.constant != event->address.constant)
             first_twin = event;
-        if (event->has_twin && !event->is_store)
+        if (!event->is_store && event != event->cluster->first)
             is_redundant[event - reuse->events.items] =
                 decide(reuse, event, first_twin, &providers);
     }

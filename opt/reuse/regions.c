@@ -34,11 +34,6 @@ static bool refuse(Finder *finder, const char *why, const Stmt *cause) {
     return false;
 }
 
-static bool out_of_budget(Finder *finder) {
-    return !spend(finder->reuse) &&
-           !refuse(finder, "the function has more accesses than the budget allows", NULL);
-}
-
 static const Loop *outermost_invariant(const Reuse *reuse, const Event *access) {
     const Loop *loop = home_of(reuse, access)->loop;
     if (!is_invariant(reuse, access, loop))
@@ -53,7 +48,8 @@ static void list_loop(Finder *finder, const Loop *loop, Region *region) {
     Reuse *reuse = finder->reuse;
     reuse->seen[loop->header->id] = ++reuse->search;
     PUSH(reuse->pass->scratch, region->blocks, loop->header);
-    for (uint32_t i = 0; i < region->blocks.count && spend(reuse); i++)
+    for (uint32_t i = 0;
+         i < region->blocks.count && spend(reuse, 1 + region->blocks.items[i]->succ_count); i++)
         for (uint32_t s = 0; s < region->blocks.items[i]->succ_count; s++) {
             Block *next = region->blocks.items[i]->succs[s];
             if (loop_contains(loop, next) && reuse->seen[next->id] != reuse->search)
@@ -65,11 +61,12 @@ static void list_loop(Finder *finder, const Loop *loop, Region *region) {
 /* Whether entering the loop is sure to run the load, so that making it sooner adds no access. */
 static bool is_sure_to_run(Finder *finder, const Event *load, const Loop *loop) {
     const Block *home = home_of(finder->reuse, load);
-    if (load->is_store || load->stmt->guarded || !can_load_before(finder->reuse, load, loop))
+    if (load->is_store || load->stmt->guarded || !spend(finder->reuse, loop->header->pred_count) ||
+        !can_load_before(finder->reuse, load, loop))
         return false;
     Region body = {0};
     list_loop(finder, loop, &body);
-    for (uint32_t i = 0; i < body.blocks.count; i++) {
+    for (uint32_t i = 0; i < body.blocks.count && !finder->reuse->budget.ran_out; i++) {
         const Block *block = body.blocks.items[i];
         bool ends_trip = block->leaves;
         for (uint32_t s = 0; s < block->succ_count; s++)
@@ -79,7 +76,7 @@ static bool is_sure_to_run(Finder *finder, const Event *load, const Loop *loop) 
         if (ends_trip && !dominates(home, block))
             return false;
     }
-    return finder->reuse->work_left > 0;
+    return !finder->reuse->budget.ran_out;
 }
 
 static uint32_t postdominator_depth(Finder *finder, const Block *block) {
@@ -94,7 +91,7 @@ static uint32_t postdominator_depth(Finder *finder, const Block *block) {
 }
 
 static const Block *common_postdominator(Finder *finder, const Block *a, const Block *b) {
-    while (a != b && spend(finder->reuse)) {
+    while (a != b && spend(finder->reuse, 1)) {
         if (postdominator_depth(finder, a) > postdominator_depth(finder, b))
             a = finder->postdominators[a->id];
         else
@@ -106,7 +103,7 @@ static const Block *common_postdominator(Finder *finder, const Block *a, const B
 /* The end must run once for each pass through the members: in no loop of theirs, nor in a later
  * one. */
 static bool can_end_at(Finder *finder, const Region *region, const Block *end) {
-    for (uint32_t i = 0; i < region->members.count && spend(finder->reuse); i++) {
+    for (uint32_t i = 0; i < region->members.count && spend(finder->reuse, 1); i++) {
         const Event *member = region->members.items[i];
         const Block *home = home_of(finder->reuse, member);
         const Loop *left =
@@ -133,7 +130,7 @@ static bool is_clear(Finder *finder, const Region *region, const Block *block, u
     const Event *location = region->members.items[0];
     for (uint32_t i = first; i < reuse->first[block->id + 1]; i++) {
         const Event *event = &reuse->events.items[i];
-        if (out_of_budget(finder))
+        if (!spend(reuse, 1))
             return false;
         if (finder->member_of[i] != reuse->search &&
             (may_write(reuse, event, location) ||
@@ -144,7 +141,7 @@ static bool is_clear(Finder *finder, const Region *region, const Block *block, u
                               : "another access may touch the same bytes",
                           event->stmt);
     }
-    return !out_of_budget(finder);
+    return spend(reuse, 1 + block->succ_count);
 }
 
 static void queue_successors(Finder *finder, Region *region, const Block *block) {
@@ -203,7 +200,7 @@ static bool claim_block(Finder *finder, const Region *region, const Block *block
     Claim own = {region->members.items[0], region->has_store, block == region->end,
                  finder->claims[block->id]};
     for (const Claim *other = own.next; other && !taking; other = other->next)
-        if (!spend(reuse) || conflicts(reuse, other, &own, block))
+        if (!spend(reuse, 1) || conflicts(reuse, other, &own, block))
             return false;
     if (taking)
         finder->claims[block->id] = arena_copy(reuse->pass->scratch, &own, sizeof own);
@@ -338,8 +335,8 @@ static bool try_loops_around(Finder *finder, EventList in_loops, Event *access) 
     const Loop *outermost = outermost_invariant(reuse, access);
     if (!access->is_store)
         return try_hoist(finder, access);
-    if ((reuse->work_left -= in_loops.count) < 0)
-        return refuse(finder, "the function has more accesses than the budget allows", NULL);
+    if (!spend(reuse, in_loops.count))
+        return false;
     return try_region(finder, members_in(reuse, in_loops, outermost), outermost) ||
            (innermost != outermost &&
             try_region(finder, members_in(reuse, in_loops, innermost), innermost));
@@ -348,7 +345,10 @@ static bool try_loops_around(Finder *finder, EventList in_loops, Event *access) 
 static void promote_location(Finder *finder, EventList accesses) {
     Reuse *reuse = finder->reuse;
     EventList in_loops = members_in(reuse, accesses, NULL);
-    if (!in_loops.count || try_region(finder, accesses, NULL) ||
+    if (!in_loops.count)
+        return;
+    begin_search(reuse, in_loops.items[0]);
+    if (try_region(finder, accesses, NULL) ||
         (in_loops.count < accesses.count && try_region(finder, in_loops, NULL)))
         return;
     const Loop *done = NULL;
@@ -358,7 +358,9 @@ static void promote_location(Finder *finder, EventList accesses) {
             (done && loop_contains(done, home_of(reuse, access))))
             continue;
         finder->why = NULL;
-        if (!try_loops_around(finder, in_loops, access) && finder->why && *finder->why)
+        begin_search(reuse, access);
+        if (!try_loops_around(finder, in_loops, access) && finder->why && *finder->why &&
+            !reuse->budget.ran_out)
             remark_missed(reuse->pass, access->stmt, finder->why, finder->cause);
         done = access->is_store ? home_of(reuse, access)->loop : done;
     }

@@ -14,9 +14,27 @@ typedef struct Event {
     bool is_plain;   /* a global load or store that may be moved or removed; it has an `address` */
     bool is_store;
     bool has_twin; /* another plain access touches some of the same bytes */
+    const struct Cluster *cluster;
 } Event;
 
+/* Plain accesses whose bytes overlap, directly or through others. No search need go beyond the
+ * first and the last of them to run. */
+typedef struct Cluster {
+    const Event *first, *last;
+} Cluster;
+
 typedef LIST(Event *) EventList;
+
+/* Steps that are left. A search has a few of its own, then draws on its outermost loop's, and then
+ * on the function's, so a costly part leaves the others theirs. */
+typedef struct Budget {
+    int64_t search, *loop, function;
+    int64_t *loops;         /* by loop id; the last is for accesses in none */
+    uint32_t *outermost;    /* by loop id */
+    const Stmt *access;     /* that this search is for */
+    bool ran_out;           /* in this search */
+    const Stmt *first_loss; /* the first access for which it did */
+} Budget;
 
 typedef struct Reuse {
     Pass *pass;
@@ -26,7 +44,7 @@ typedef struct Reuse {
     EventList sorted;   /* the plain ones, by address */
     uint32_t *seen;     /* by block: the latest search to visit it */
     uint32_t search;
-    int64_t work_left;
+    Budget budget;
     struct Flags *flags;   /* a list of those made in this run */
     uint32_t *flag_counts; /* by loop: how many of them it has to hold */
 } Reuse;
@@ -45,10 +63,13 @@ const Value *address_leaf(const Reuse *reuse, const Event *access);
 /* Whether the address is the same throughout the loop, which may be NULL. */
 bool is_invariant(const Reuse *reuse, const Event *access, const Loop *loop);
 
-/* False once the function's budget is spent. */
-static inline bool spend(Reuse *reuse) {
-    return --reuse->work_left >= 0;
-}
+/* In reverse postorder, and then in the order of the block. */
+bool runs_before(const Reuse *reuse, const Event *a, const Event *b);
+
+/* budget.c */
+void refill_budget(Reuse *reuse);
+void begin_search(Reuse *reuse, const Event *access);
+bool spend(Reuse *reuse, uint32_t steps); /* false from when it runs out to the search's end */
 
 void remove_redundant_loads(Reuse *reuse);    /* redundant_loads.c */
 void remove_overwritten_stores(Reuse *reuse); /* overwritten_stores.c */
