@@ -13,7 +13,6 @@ FLAGS = {
     "self_relative_pointer": [],
     "fold_across_frame_objects": ["--assume=frame-objects,no-index-wrap"],
     "restrict_end_after_loop": ["--restrict"],
-    "restrict_equal_pointers": ["--restrict"],
 }
 
 
@@ -33,6 +32,20 @@ def test_launch_gives_the_same_result(name, producer, optimizes, optimize, compa
     comparison = compare(original, optimized, "--kernel=k", f"--launch={FOLDER / name}.launch")
     assert comparison.verdict != "differ", comparison.report
     assert comparison.records["k"]["trials"]["compared"] == 1, comparison.report
+
+
+@pytest.mark.parametrize("optimizes", [False, True], ids=["O0", "O2"])
+def test_equal_pointers_are_one_group_while_the_comparison_shows(
+    producer, optimizes, optimize, compare
+):
+    """Where a compiler has folded it away, the launch breaks the promise, which is about the PTX."""
+    name = "restrict_equal_pointers"
+    original = compiled(name, producer, optimizes)
+    shows = re.search(rb"setp\.(eq|ne)\.[bsu]64", original)
+    flags = ["--kernel=k", f"--launch={FOLDER / name}.launch", *([] if shows else ["--restrict"])]
+    comparison = compare(original, optimize(original, "--restrict"), *flags)
+    assert comparison.verdict != "differ", comparison.report
+    assert comparison.records["k"]["trials"]["compared" if shows else "broke_promise"] == 1
 
 
 def test_read_from_another_block_stays_generic(optimize):
