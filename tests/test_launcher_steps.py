@@ -126,6 +126,17 @@ def test_time_table_has_each_step_once(launch, work, ptx):
     assert (work / "times.csv").read_text().count(", ptxas ,") == 1
 
 
+def test_time_trace_gives_ptxas_options_that_it_does_not_list(launch, work):
+    launch(*NVCC, "-fatbin", "k.cu", "--fdevice-time-trace=trace")
+    assert NC in embedded_ptx(work / "k.fatbin")
+    assert (work / "trace.json").exists()
+
+
+def test_launcher_twice(build, launch, work, ptx, reference):
+    launch("--restrict", build / "ptxopt-cc", *NVCC, "-cubin", ptx, flags="--strict")
+    assert code_of(work / "k.cubin") == reference
+
+
 def test_script_that_is_named_nvcc_is_not_passed_over(launch, work, ptx, reference):
     script(work / "bin/nvcc", f'exec {install.nvidia("nvcc")} -arch=sm_90 "$@"')
     launch("nvcc", "-cubin", ptx, PATH=f"{work / 'bin'}:{os.environ['PATH']}")

@@ -129,6 +129,12 @@ static _Noreturn void run_listed(Compile *compile, Words as_given) {
 void launch_compiler(Settings *settings, Words as_given) {
     if (only_lists_steps(as_given) || getenv(LAUNCH_VARIABLE))
         become(as_given);
+    /* A Makefile and its user may each have added the launcher. */
+    const char *program = as_given.items[0];
+    if (equal(base_name(program), settings->printer.program)) {
+        setenv("PTXOPT_FLAGS", join_quoted(settings->all_flags), true);
+        become(as_given);
+    }
     if (!scratch_create())
         give_up(settings, as_given,
                 format("cannot make a temporary directory: %s", strerror(errno)));

@@ -63,6 +63,24 @@ static bool splice_option_files(Words *words, size_t position, const char *files
     return true;
 }
 
+static bool is_named_as_ptx(const char *word) {
+    const char *extension = strrchr(word, '.');
+    return word[0] != '-' && extension && (equal(extension, ".ptx") || equal(extension, ".s"));
+}
+
+/* ptxas has options that --help leaves out, and later releases have more. What follows one is its
+ * value, if another word is plainly the input. */
+static bool is_unlisted_value(Words command, size_t position) {
+    const char *before = command.items[position - 1];
+    if (position < 2 || before[0] != '-' || strchr(before, '=') ||
+        is_named_as_ptx(command.items[position]))
+        return false;
+    for (size_t i = 1; i < command.count; i++)
+        if (is_named_as_ptx(command.items[i]) && !equal(command.items[i - 1], "-o"))
+            return true;
+    return false;
+}
+
 PtxasCommand ptxas_command_parse(Words command) {
     PtxasCommand parsed = {.output = "elf.o"};
     words_push(&parsed.options, command.items[0]);
@@ -72,7 +90,8 @@ PtxasCommand ptxas_command_parse(Words command) {
         const char *word = command.items[first];
         const ValueOption *option = value_option_named(word);
         if (!option) {
-            words_push(word[0] == '-' && word[1] ? &parsed.options : &parsed.inputs, word);
+            bool is_option = (word[0] == '-' && word[1]) || is_unlisted_value(command, first);
+            words_push(is_option ? &parsed.options : &parsed.inputs, word);
             continue;
         }
         const char *value = strchr(word, '=') ? strchr(word, '=') + 1 : command.items[next++];
