@@ -178,6 +178,7 @@ void ptxopt_options_set_demangler(ptxopt_options *options, ptxopt_demangler *dem
 
 Settings options_settings(const ptxopt_options *options, Arena *arena) {
     Settings settings = options->settings;
+    settings.passes_were_named = options->chosen != NULL;
     uint32_t count = options->chosen ? options->chosen_count : PASS_COUNT;
     for (uint32_t i = 0; i < count && !options->no_passes; i++) {
         uint8_t pass = options->chosen ? options->chosen[i] : (uint8_t)i;

@@ -287,7 +287,8 @@ static void share_comparison(Inverter *inverter, Stmt *setp) {
     }
     const Stmt *cause = NULL;
     const char *why = obstacle(inverter, setp->operands->value, is_inverse, &cause);
-    if (!why && !reserve_registers(pass, earlier, setp, 0))
+    if (!why &&
+        !(reserve_registers(pass, earlier, setp, 0) && reserve_predicate(pass, earlier, setp)))
         why = "registers are scarce here, and a longer-lived predicate could cause a spill";
     if (why) {
         remark_missed(pass, setp, why, cause);

@@ -25,6 +25,7 @@ typedef struct Exemption {
 
 typedef struct Settings {
     LIST(uint8_t) pipeline; /* indices into pass_table */
+    bool passes_were_named; /* then they also make the forms that gain nothing on average */
     Promises promises;
     LIST(const char *) skip;
     LIST(Exemption) exemptions;

@@ -10,6 +10,11 @@ typedef struct Shape {
     uint32_t next_code; /* the first block from this one on that is not empty */
 } Shape;
 
+typedef struct Shapes {
+    Shape *of;              /* by block */
+    Block **postdominators; /* made when first needed */
+} Shapes;
+
 static bool holds_only(const Block *block, const Stmt *one, const Stmt *other) {
     for (const Stmt *stmt = block->first;; stmt = stmt->next) {
         if (stmt != one && stmt != other && (stmt->kind == STMT_INSTR || stmt->kind == STMT_PRAGMA))
@@ -96,18 +101,33 @@ static bool fold_constant_guard(Pass *pass, Stmt *branch) {
     return true;
 }
 
+/* ptxas lays out first the way that falls through. So inverting swaps the two ways, which lengthens
+ * the SASS as often as it shortens it, unless the one leads to the other. */
+static bool keeps_layout(Pass *pass, const Block *block, const Block *target, Shapes *shapes) {
+    if (!shapes->postdominators)
+        shapes->postdominators = cfg_postdominators(pass->scratch, pass->cfg);
+    return shapes->postdominators[block->id] == target;
+}
+
 /* `@p bra A; bra B; A:` becomes `@!p bra B; A:`. */
-static bool branch_over_jump(Pass *pass, const Block *block, const Shape *shapes) {
+static bool branch_over_jump(Pass *pass, const Block *block, Shapes *shapes) {
     Stmt *branch = block->terminator;
     const Block *next = block + 1;
     if (!branch->guarded || next->id + 1 >= pass->cfg->count || !is_lone_jump(next) ||
         next->pred_count != 1 || target_of(pass, branch)->id <= next->id ||
-        shapes[next->id + 1].next_code != shapes[target_of(pass, branch)->id].next_code)
+        shapes->of[next->id + 1].next_code != shapes->of[target_of(pass, branch)->id].next_code)
         return false;
     Label *label = next->terminator->operands[0].label;
     if (next->succs[0]->order <= next->order) {
         remark_missed(pass, branch,
                       "the jump is a loop's back edge, whose shape ptxas needs for unrolling",
+                      next->terminator);
+        return false;
+    }
+    if (!pass->optimizer->settings->passes_were_named &&
+        !keeps_layout(pass, block, next->succs[0], shapes)) {
+        remark_missed(pass, branch,
+                      "inverting it would only swap the order of its two ways in the SASS",
                       next->terminator);
         return false;
     }
@@ -148,14 +168,14 @@ static void remove_idle_jumps(Pass *pass) {
     }
 }
 
-static void simplify(Pass *pass, const Block *block, const Shape *shapes) {
+static void simplify(Pass *pass, const Block *block, Shapes *shapes) {
     Stmt *branch = block->terminator;
     if (!branch || !is_opcode(branch, OP_BRA) || fold_constant_guard(pass, branch))
         return;
     const Block *target = target_of(pass, branch);
     if (branch_over_jump(pass, block, shapes))
         return;
-    Label *destination = shapes[target->id].destination;
+    Label *destination = shapes->of[target->id].destination;
     if (destination && !can_jump_to(pass, branch, destination))
         remark_missed(pass, branch, "the final target's label is not visible here",
                       target->terminator);
@@ -168,10 +188,10 @@ static void run(Pass *pass) {
         if (!is_reachable(&pass->cfg->blocks[id]))
             remove_unreachable(pass, &pass->cfg->blocks[id]);
     remove_idle_jumps(pass);
-    const Shape *shapes = find_shapes(pass);
+    Shapes shapes = {find_shapes(pass)};
     for (uint32_t id = 0; id < pass->cfg->count; id++)
         if (is_reachable(&pass->cfg->blocks[id]))
-            simplify(pass, &pass->cfg->blocks[id], shapes);
+            simplify(pass, &pass->cfg->blocks[id], &shapes);
 }
 
 const PassInfo simplify_branches_pass = {

@@ -5,7 +5,8 @@ enum {
     REGISTER_FILE = 65536,
     COMFORTABLE = 96,
     CALLEE_REGISTERS = 24, /* a guess, as each function is judged alone */
-    GRAIN = 8,             /* statements that share one count */
+    PREDICATES = 7,
+    GRAIN = 8, /* statements that share one count */
 };
 
 typedef struct Stretch {
@@ -19,11 +20,15 @@ typedef struct Load {
     int32_t reserved; /* throughout them all */
 } Load;
 
-typedef struct Pressure {
+typedef struct RegisterFile {
     Load *tree;
+    int32_t limit;
+} RegisterFile;
+
+typedef struct Pressure {
+    RegisterFile words, predicates;
     uint32_t grains; /* a power of two */
     Stretch *loops;
-    int32_t limit;
 } Pressure;
 
 static int32_t greater(int32_t a, int32_t b) {
@@ -81,7 +86,7 @@ static Stretch lifetime(const Pass *pass, const Pressure *pressure, ValueId id) 
 /* ptxas reads constants and kernel parameters in place. */
 static bool takes_registers(const Pass *pass, const Value *value) {
     const Stmt *def = value->kind == VALUE_RESULT ? value->def : NULL;
-    if (value->kind == VALUE_UNDEFINED || value->reg->type.bits == 1 || !value->use_count)
+    if (value->kind == VALUE_UNDEFINED || !value->use_count)
         return false;
     if (def && copy_source(def))
         return copy_source(def)->kind == OPERAND_REGISTER ||
@@ -89,49 +94,62 @@ static bool takes_registers(const Pass *pass, const Value *value) {
     return !def || !pass->function->is_kernel || def->mnemonic->space != SPACE_PARAM;
 }
 
+static Stretch *loop_stretches(Pass *pass) {
+    const Cfg *cfg = pass->cfg;
+    Stretch *loops = NEW_ARRAY(pass->arena, Stretch, cfg->loop_count);
+    for (uint32_t id = 0; id < cfg->loop_count; id++)
+        loops[id] = stretch_of(cfg->loops[id]->header);
+    for (uint32_t id = 0; id < cfg->count; id++)
+        if (cfg->blocks[id].loop)
+            loops[cfg->blocks[id].loop->id] =
+                widened(loops[cfg->blocks[id].loop->id], stretch_of(&cfg->blocks[id]));
+    for (uint32_t id = cfg->loop_count; id-- > 0;)
+        if (cfg->loops[id]->parent)
+            loops[cfg->loops[id]->parent->id] =
+                widened(loops[cfg->loops[id]->parent->id], loops[id]);
+    return loops;
+}
+
+/* `change` is by statement: how many more are live from there on. */
+static Load *tree_of(Pass *pass, uint32_t grains, const int32_t *change) {
+    Load *tree = NEW_ARRAY(pass->arena, Load, 2 * (size_t)grains);
+    int32_t live = 0;
+    for (uint32_t i = 0; i < pass->cfg->stmt_count; i++) {
+        Load *leaf = &tree[grains + i / GRAIN];
+        leaf->most = greater(leaf->most, live += change[i]);
+    }
+    for (size_t node = grains; --node;)
+        tree[node].most = greater(tree[2 * node].most, tree[2 * node + 1].most);
+    return tree;
+}
+
 static Pressure *pressure_of(Pass *pass) {
     if (pass->analyses.pressure)
         return pass->analyses.pressure;
     const Cfg *cfg = pass->cfg;
     Pressure *pressure = pass->analyses.pressure = NEW(pass->arena, Pressure);
-    *pressure = (Pressure){.grains = 1,
-                           .loops = NEW_ARRAY(pass->arena, Stretch, cfg->loop_count),
-                           .limit = register_limit(pass)};
+    *pressure = (Pressure){.grains = 1, .loops = loop_stretches(pass)};
     while (pressure->grains * GRAIN < cfg->stmt_count)
         pressure->grains *= 2;
-    pressure->tree = NEW_ARRAY(pass->arena, Load, 2 * (size_t)pressure->grains);
-    for (uint32_t id = 0; id < cfg->loop_count; id++)
-        pressure->loops[id] = stretch_of(cfg->loops[id]->header);
-    for (uint32_t id = 0; id < cfg->count; id++)
-        if (cfg->blocks[id].loop)
-            pressure->loops[cfg->blocks[id].loop->id] =
-                widened(pressure->loops[cfg->blocks[id].loop->id], stretch_of(&cfg->blocks[id]));
-    for (uint32_t id = cfg->loop_count; id-- > 0;)
-        if (cfg->loops[id]->parent)
-            pressure->loops[cfg->loops[id]->parent->id] =
-                widened(pressure->loops[cfg->loops[id]->parent->id], pressure->loops[id]);
-    int32_t *change = NEW_ARRAY(pass->arena, int32_t, cfg->stmt_count);
+    int32_t *words = NEW_ARRAY(pass->scratch, int32_t, cfg->stmt_count);
+    int32_t *predicates = NEW_ARRAY(pass->scratch, int32_t, cfg->stmt_count);
     for (ValueId id = 1; id < pass->ssa->count; id++) {
         if (!takes_registers(pass, value_of(pass, id)))
             continue;
+        int32_t bits = value_of(pass, id)->reg->type.bits;
+        int32_t *change = bits == 1 ? predicates : words;
         Stretch stretch = lifetime(pass, pressure, id);
-        change[stretch.first] += (value_of(pass, id)->reg->type.bits + 31) / 32;
-        change[stretch.last] -= (value_of(pass, id)->reg->type.bits + 31) / 32;
+        change[stretch.first] += (bits + 31) / 32;
+        change[stretch.last] -= (bits + 31) / 32;
     }
     for (const Stmt *stmt = pass->function->first; pass->function->has_calls && stmt;
          stmt = stmt->next)
         if (is_opcode(stmt, OP_CALL)) {
-            change[stmt->index] += CALLEE_REGISTERS;
-            change[stmt->index + 1] -= CALLEE_REGISTERS;
+            words[stmt->index] += CALLEE_REGISTERS;
+            words[stmt->index + 1] -= CALLEE_REGISTERS;
         }
-    Load *tree = pressure->tree;
-    int32_t live = 0;
-    for (uint32_t i = 0; i < cfg->stmt_count; i++) {
-        Load *leaf = &tree[pressure->grains + i / GRAIN];
-        leaf->most = greater(leaf->most, live += change[i]);
-    }
-    for (uint32_t node = pressure->grains; --node;)
-        tree[node].most = greater(tree[2 * node].most, tree[2 * node + 1].most);
+    pressure->words = (RegisterFile){tree_of(pass, pressure->grains, words), register_limit(pass)};
+    pressure->predicates = (RegisterFile){tree_of(pass, pressure->grains, predicates), PREDICATES};
     return pressure;
 }
 
@@ -151,25 +169,32 @@ static int32_t add_load(Load *tree, uint32_t node, Stretch covered, Stretch want
     return tree[node].reserved + greater(left, right);
 }
 
-static bool reserve(Pressure *pressure, Stretch stretch, uint32_t bytes) {
-    int32_t words = (int32_t)(bytes + 3) / 4;
+static bool reserve(const Pressure *pressure, RegisterFile file, Stretch stretch, int32_t count) {
     Stretch all = {0, pressure->grains - 1};
     Stretch wanted = {stretch.first / GRAIN, stretch.last / GRAIN};
-    if (add_load(pressure->tree, 1, all, wanted, 0) + words > pressure->limit)
+    if (add_load(file.tree, 1, all, wanted, 0) + count > file.limit)
         return false;
-    add_load(pressure->tree, 1, all, wanted, words);
+    add_load(file.tree, 1, all, wanted, count);
     return true;
 }
 
-bool reserve_registers(Pass *pass, const Stmt *from, const Stmt *to, uint32_t bytes) {
-    Pressure *pressure = pressure_of(pass);
+static Stretch held_between(Pass *pass, const Stmt *from, const Stmt *to) {
     Stretch stretch = widened((Stretch){from->index, from->index}, (Stretch){to->index, to->index});
-    return reserve(pressure,
-                   carried(pressure, stretch, block_of(pass->cfg, from), block_of(pass->cfg, to)),
-                   bytes);
+    return carried(pressure_of(pass), stretch, block_of(pass->cfg, from), block_of(pass->cfg, to));
+}
+
+bool reserve_registers(Pass *pass, const Stmt *from, const Stmt *to, uint32_t bytes) {
+    const Pressure *pressure = pressure_of(pass);
+    return reserve(pressure, pressure->words, held_between(pass, from, to),
+                   (int32_t)(bytes + 3) / 4);
 }
 
 bool reserve_registers_in(Pass *pass, const Loop *loop, uint32_t bytes) {
-    Pressure *pressure = pressure_of(pass);
-    return reserve(pressure, pressure->loops[loop->id], bytes);
+    const Pressure *pressure = pressure_of(pass);
+    return reserve(pressure, pressure->words, pressure->loops[loop->id], (int32_t)(bytes + 3) / 4);
+}
+
+bool reserve_predicate(Pass *pass, const Stmt *from, const Stmt *to) {
+    const Pressure *pressure = pressure_of(pass);
+    return reserve(pressure, pressure->predicates, held_between(pass, from, to), 1);
 }

@@ -1,6 +1,6 @@
-/* A rough count of the 32-bit registers live at each statement, to keep rewrites from causing
- * spills. A value is taken to live, in the order of the text, from its definition to its last use,
- * and through every loop that it is carried into. */
+/* A rough count of the registers and predicates live at each statement, to keep rewrites from
+ * causing spills. A value is taken to live, in the order of the text, from its definition to its
+ * last use, and through every loop that it is carried into. */
 #ifndef OPT_ANALYSIS_PRESSURE_H
 #define OPT_ANALYSIS_PRESSURE_H
 
@@ -11,5 +11,8 @@ bool reserve_registers(Pass *pass, const Stmt *from, const Stmt *to, uint32_t by
 
 /* The same, throughout a loop. */
 bool reserve_registers_in(Pass *pass, const Loop *loop, uint32_t bytes);
+
+/* The same for one of a thread's seven predicates. */
+bool reserve_predicate(Pass *pass, const Stmt *from, const Stmt *to);
 
 #endif
