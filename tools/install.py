@@ -21,6 +21,7 @@ DEBIAN = {
     "clang-22": "clang++-22",
     "clang-format-14": "clang-format-14",
     "clang-tidy-14": "clang-tidy-14",
+    "clang-tools-22": "/usr/lib/llvm-22/bin/clang-linker-wrapper",
     "cmake": "cmake",
     "g++": "g++",
     "gcc": "gcc",

@@ -13,7 +13,8 @@ from tools.process import JOBS, succeeds
 
 PASSES_ON = True
 PACKAGES = ("clang-14", "clang-19", "clang-22", "binutils", "cmake", "make", "git", "groff-base")
-COMPILER_CACHES = ("ccache", "sccache")
+# clang 22 links CUDA through a program of clang-tools.
+FOR_THE_LAUNCHER = ("ccache", "sccache", "clang-tools-22")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    install.debian(*PACKAGES, *COMPILER_CACHES)
+    install.debian(*PACKAGES, *FOR_THE_LAUNCHER)
     # With no CC, meson builds through any sccache that it finds, which leaves a server running.
     os.environ.setdefault("CC", "cc")
     install.put_nvidia_on_path()
