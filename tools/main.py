@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import os
 import pkgutil
 import sys
 
@@ -33,6 +34,8 @@ def main() -> int:
     if passed_on and not getattr(args.command, "PASSES_ON", False):
         parser.error(f"unrecognized arguments: {' '.join(passed_on)}")
     args.passed_on = passed_on
+    # With no CC, meson builds through any sccache that it finds, which leaves a server running.
+    os.environ.setdefault("CC", "cc")
     try:
         return int(args.command.run(args))
     except DevError as error:

@@ -19,7 +19,7 @@ const char optimizer_flags_help[] =
     "\n"
     "Promises (a false one gives wrong code):\n"
     "  --restrict            every pointer in a kernel's parameters is `restrict`,\n"
-    "                        struct members too\n"
+    "                        struct members and integers used as addresses too\n"
     "  --restrict=GLOB[:N[+OFFSET],...]\n"
     "                        the same for these kernels, or these parameters (from 0)\n"
     "  --assume=A,B          any of:\n"

@@ -4,7 +4,6 @@ Other arguments go to pytest, and then the unit tests are left out: ./dev test -
 """
 
 import argparse
-import os
 import sys
 
 from tools import build, install
@@ -24,8 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     install.debian(*PACKAGES, *FOR_THE_LAUNCHER)
-    # With no CC, meson builds through any sccache that it finds, which leaves a server running.
-    os.environ.setdefault("CC", "cc")
     install.put_nvidia_on_path()
     folder = build.sanitized() if args.sanitize else build.plain()
     env = {"PTXOPT_BUILD": str(folder), **build.SANITIZER_ENVIRONMENT}
