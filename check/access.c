@@ -10,6 +10,7 @@ typedef struct Access {
     Space space;
     unsigned size;
     bool reads, writes;
+    const Cell *stored; /* by a plain `st`, where threads may race */
     /* Where it leads: */
     uint64_t key; /* in Run.memory */
     Page *page;   /* NULL in a frame or the parameters */
@@ -88,7 +89,7 @@ static Cell *memory_cells(Machine *machine, Access *access, uint64_t generic) {
 static void note_strong_access(Machine *machine, const Access *access) {
     Thread *thread = machine->thread;
     machine->run->strong_trace = mix(machine->run->strong_trace, 2 * access->key + access->writes);
-    thread->has_waited |= has(&machine->instr->operation, WORD_ACQUIRE);
+    order_access(machine, access->key, access->size);
     if (++thread->strong_accesses % STRONG_ACCESSES_PER_TURN == 0)
         thread->state = THREAD_YIELDED;
 }
@@ -109,10 +110,16 @@ static void note_memory_access(Machine *machine, const Access *access) {
                    access->writes ? "writes bytes that an .nc load reads"
                                   : "is .nc, but the launch writes those bytes");
     }
-    if (machine->is_reference)
-        trace_history(machine, access->address, access->page, at, access->size, access->writes);
-    if (has(operation, WORD_STRONG))
+    if (machine->is_reference) {
+        trace_touch(machine, access->address, access->key, access->writes);
+        trace_aliases(machine, access->address, access->page, at, access->size);
+        if (machine->program->may_interleave)
+            trace_races(machine, access->page, at, access->size, access->writes, access->stored);
+    }
+    if (operation->guarantees & IS_STRONG)
         note_strong_access(machine, access);
+    else
+        order_weak_access(machine, &access->page->history[at], access->size, access->writes);
 }
 
 /* Gives the cells that nothing has touched what the launch starts with. */
@@ -182,17 +189,14 @@ static unsigned element_size(const Operation *operation) {
     return size > 8 ? 8 : size;
 }
 
-static Cell *open_access(Machine *machine, unsigned elements, bool reads, bool writes) {
+static Access access_of(const Machine *machine, unsigned elements, bool reads, bool writes) {
     const Instr *instr = machine->instr;
-    unsigned element = element_size(&instr->operation);
-    Access access = {.arg = &instr->sources[0],
-                     .address = machine->thread->sources[0],
-                     .space = instr->operation.space,
-                     .size = element * elements,
-                     .reads = reads,
-                     .writes = writes};
-    resolve(machine, &access, element);
-    return access.cells;
+    return (Access){.arg = &instr->sources[0],
+                    .address = machine->thread->sources[0],
+                    .space = instr->operation.space,
+                    .size = element_size(&instr->operation) * elements,
+                    .reads = reads,
+                    .writes = writes};
 }
 
 static Space counted_space(const Operation *operation) {
@@ -203,7 +207,9 @@ void execute_load(Machine *machine, Value *results) {
     const Instr *instr = machine->instr;
     const Operation *operation = &instr->operation;
     unsigned size = element_size(operation);
-    const Cell *cells = open_access(machine, instr->result_count, true, false);
+    Access access = access_of(machine, instr->result_count, true, false);
+    resolve(machine, &access, size);
+    const Cell *cells = access.cells;
     for (uint32_t i = 0; i < instr->result_count; i++, cells += size) {
         results[i] = extend_value(cells_read(cells, size), 8 * size, is_signed(operation->type));
         if (counted_space(operation) != SPACE_PARAM)
@@ -213,20 +219,39 @@ void execute_load(Machine *machine, Value *results) {
     machine->run->counts.nc_loads += has(operation, WORD_NC);
 }
 
-void execute_store(Machine *machine, const Value *sources) {
+static void write_sources(const Machine *machine, const Value *sources, Cell *cells) {
     const Instr *instr = machine->instr;
     unsigned size = element_size(&instr->operation);
-    Cell *cells = open_access(machine, instr->source_count - 1, false, true);
     for (uint32_t i = 1; i < instr->source_count; i++, cells += size)
         cells_write(cells, size, sources[i], machine->program->argument_size);
+}
+
+void execute_store(Machine *machine, const Value *sources) {
+    const Instr *instr = machine->instr;
+    Access access = access_of(machine, instr->source_count - 1, false, true);
+    Cell stored[PAGE_BYTES];
+    if (machine->is_reference && machine->program->may_interleave) {
+        write_sources(machine, sources, stored);
+        access.stored = stored;
+    }
+    resolve(machine, &access, element_size(&instr->operation));
+    write_sources(machine, sources, access.cells);
     machine->run->counts.stores[counted_space(&instr->operation)]++;
 }
 
 Value execute_atomic(Machine *machine, const Value *sources) {
-    const Operation *operation = &machine->instr->operation;
+    Operation update = machine->instr->operation;
+    const Operation *operation = &update;
     unsigned size = element_size(operation);
-    Cell *cells = open_access(machine, 1, true, true);
+    Access access = access_of(machine, 1, true, true);
+    resolve(machine, &access, size);
+    Cell *cells = access.cells;
+    /* The ISA: `atom.add.f32` flushes subnormals in global memory, but not in shared. */
+    if (update.type.format == FORMAT_F32 && space_of(access.key) == SPACE_GLOBAL)
+        update.words |= (uint64_t)1 << WORD_FTZ;
     Value old = cells_read(cells, size);
+    if (machine->is_reference)
+        trace_update(machine, old, sources[1]);
     Value updated = combine(operation, old, sources[1]);
     if (has(operation, WORD_CAS)) {
         bool equal = ((old.bits ^ sources[1].bits) & low_mask(8 * size)) == 0;

@@ -53,6 +53,14 @@ static inline uint64_t zone_of(uint64_t address) {
     return number == 0 ? ZONE_NULL : number > FIRST_ZONE ? number - FIRST_ZONE : ZONE_LIMIT;
 }
 
+static inline bool is_in_buffer(uint64_t address) {
+    return zone_of(address) >= ZONE_OVERLAP && zone_of(address) < ZONE_LIMIT;
+}
+
+static inline bool is_generic_address(uint64_t address) {
+    return zone_of(address) != ZONE_NULL && zone_of(address) < ZONE_LIMIT;
+}
+
 /* What cvta adds to an address in `space`. */
 static inline uint64_t window_base(Space space) {
     switch (space) {

@@ -35,6 +35,7 @@ static Frame *push_frame(Machine *machine, const Routine *routine) {
     frame->next = routine->code.items;
     frame->address = address;
     frame->allocated = 0;
+    frame->forks = thread->forks.count;
     return frame;
 }
 
@@ -198,6 +199,7 @@ void execute_exit(Machine *machine) {
     while (machine->thread->frame)
         pop_frame(machine);
     machine->thread->state = THREAD_DONE;
+    order_finish(machine);
 }
 
 void execute_return(Machine *machine) {

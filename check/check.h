@@ -2,7 +2,7 @@
 #ifndef CHECK_CHECK_H
 #define CHECK_CHECK_H
 
-#include "check/run.h"
+#include "check/changes.h"
 #include "ir/promises.h"
 
 enum { DEFAULT_TRIALS = 200, DEFAULT_STEPS = 400000, DEFAULT_BLOCKS = 4 };
@@ -28,6 +28,9 @@ typedef struct Verdict {
     uint32_t grid[3], block[3];
     uint32_t endings[END_COUNT]; /* of the first module's runs; those that finished were compared */
     uint32_t instructions, covered;
+    uint32_t changed;     /* statements that differ, in both modules together */
+    Offsets unrun[2];     /* those of each module that no compared trial ran */
+    bool is_partial;      /* it is inconclusive for that reason alone */
     Counts before, after; /* summed over the compared trials */
 } Verdict;
 

@@ -2,7 +2,7 @@
 
 typedef struct Byte {
     Cell cell;
-    uint32_t statement;
+    History history;
 } Byte;
 
 typedef struct Comparer {
@@ -14,7 +14,7 @@ typedef struct Comparer {
 } Comparer;
 
 static Byte byte_in(const Page *page, unsigned at) {
-    return page ? (Byte){page->cells[at], page->history[at].statement} : (Byte){0};
+    return page ? (Byte){page->cells[at], page->history[at]} : (Byte){0};
 }
 
 /* An undefined byte may become anything, and a stack frame may move. */
@@ -58,18 +58,31 @@ static const char *compare_cells(Comparer *comparer, uint64_t address, Cell befo
     return compare_values(comparer, address, before, after);
 }
 
+/* No weak store may sink below a release or be dropped before one, and no weak load may rise above
+ * an acquire: another thread could tell. */
+static const char *compare_orders(History before, History after) {
+    if (before.earliest_store &&
+        (after.earliest_store > before.earliest_store || after.latest_store > before.latest_store))
+        return "is stored ahead of a fence or a release before, but behind it after";
+    if (after.earliest_load && after.earliest_load < before.earliest_load)
+        return "is loaded behind a fence or an acquire before, but ahead of it after";
+    return NULL;
+}
+
 static void compare_pages(Comparer *comparer, const Page *before, const Page *after) {
     uint64_t start = without_block(before ? before->address : after->address);
     for (unsigned at = 0; at < PAGE_BYTES && start + at < comparer->lowest; at++) {
         Byte first = byte_in(before, at);
         Byte second = byte_in(after, at);
         const char *how = compare_cells(comparer, start + at, first.cell, second.cell);
+        if (!how && !comparer->after->disorder.reason)
+            how = compare_orders(first.history, second.history);
         if (!how)
             continue;
         comparer->lowest = start + at;
         comparer->result.difference = how;
-        comparer->result.before_statement = first.statement;
-        comparer->result.after_statement = second.statement;
+        comparer->result.before_statement = first.history.statement;
+        comparer->result.after_statement = second.history.statement;
     }
 }
 
@@ -92,5 +105,9 @@ Comparison compare_runs(Arena *arena, Inputs *inputs, const Run *before, const R
                          inputs_describe(inputs, comparer.lowest, arena), result.difference);
     else if (before->strong_trace != after->strong_trace)
         result.difference = "the volatile and atomic accesses differ in number, address or order";
+    else if (after->disorder.reason)
+        result = (Comparison){after->disorder.reason, after->disorder.before->span.begin,
+                              after->disorder.after ? after->disorder.after->span.begin : 0,
+                              result.is_observable};
     return result;
 }

@@ -2,11 +2,14 @@
 #include "check/arithmetic.h"
 #include "check/machine.h"
 
+#include <math.h>
+
 _Noreturn void stop(Machine *machine, Ending ending, const char *reason) {
     machine->run->ending = ending;
     machine->run->reason = reason;
     machine->run->hints = machine->thread->hints;
     machine->run->stmt = machine->instr ? machine->instr->stmt : machine->program->entry->first;
+    machine->run->instr = machine->instr;
     longjmp(machine->on_stop, 1);
 }
 
@@ -139,12 +142,27 @@ static Value move_stack(Machine *machine, const Value *sources) {
     return (Value){.bits = base + start, .known = ALL_BITS, .origin = ORIGIN_FRAME};
 }
 
+/* Made-up trials round an approximation its own way, within its error, so that it does not pass
+ * for the exact operation. */
+static Value compute_float(const Machine *machine, const Value *sources) {
+    const Instr *instr = machine->instr;
+    const Operation *operation = &instr->operation;
+    Value nearest = float_arithmetic(operation, sources, instr->source_count);
+    if (operation->action > DO_SQRT || machine->inputs->trial->launch ||
+        !(has(operation, WORD_APPROX) || has(operation, WORD_FULL)) ||
+        !isnormal(float_decode(nearest.bits, operation->type.format)))
+        return nearest;
+    Operation directed = *operation;
+    directed.rounding = has(operation, WORD_FULL) ? ROUND_UP : ROUND_DOWN;
+    return float_arithmetic(&directed, sources, instr->source_count);
+}
+
 static void compute(Machine *machine, const Value *sources, Value *results) {
     const Instr *instr = machine->instr;
     const Operation *operation = &instr->operation;
     Action action = operation->action;
     if (action <= DO_TESTP && operation->type.kind == KIND_FLOAT)
-        results[0] = float_arithmetic(operation, sources, instr->source_count);
+        results[0] = compute_float(machine, sources);
     else if (action <= DO_TESTP)
         results[0] = integer_arithmetic(operation, sources, &machine->thread->carry);
     else if (action <= DO_FNS)
@@ -225,8 +243,14 @@ static bool execute(Machine *machine, Thread *thread, Value *results) {
     case DO_STACKRESTORE:
         results[0] = move_stack(machine, sources);
         return true;
+    case DO_CREATEPOLICY:
+        results[0] = defined(0);
+        return true;
     case DO_GRIDDEPCONTROL:
-        thread->has_waited |= has(operation, WORD_WAIT);
+    case DO_FENCE:
+    case DO_PROXY_FENCE:
+    case DO_CP_GROUP:
+        order_fence(machine);
         return false;
     case DO_RET:
         execute_return(machine);
@@ -238,6 +262,11 @@ static bool execute(Machine *machine, Thread *thread, Value *results) {
         stop(machine, END_FAULT, "the kernel traps");
     case DO_BAR:
         arrive_at_barrier(machine, sources);
+        order_fence(machine);
+        return false;
+    case DO_WARP_SYNC:
+        thread->state = THREAD_AT_WARP_STEP;
+        order_fence(machine);
         return false;
     default:
         if (operation->action > DO_BAR) {
@@ -261,6 +290,7 @@ static void transfer(Machine *machine, Frame *frame) {
                                          "an undefined value decides a branch");
         if (index >= instr->source_count - 1)
             stop(machine, END_FAULT, "the index is outside the table of targets");
+        machine->run->covered[machine->program->instr_count + instr->site + index] |= RAN;
         jump(frame, &instr->sources[1 + index]);
     }
 }
@@ -274,8 +304,10 @@ static void step(Machine *machine, Thread *thread) {
                                 "an undefined value decides a branch or guard");
     if (instr->id != UINT32_MAX) {
         machine->run->counts.instructions++;
-        machine->run->covered[instr->id] |= runs || action == DO_BRA;
+        machine->run->covered[instr->id] |= REACHED | (runs ? RAN : PASSED);
     }
+    if (machine->program->claims_uniformity)
+        follow_convergence(machine, runs);
     if (!runs)
         return;
     if (action >= DO_BRA && action <= DO_CALL) {
@@ -295,6 +327,8 @@ static void step(Machine *machine, Thread *thread) {
         return;
     if (machine->is_reference && action < DO_LD)
         trace_instruction(machine, thread->sources, results);
+    if (machine->probes)
+        probes_note(machine->probes, instr, thread->sources, results);
     for (uint32_t i = 0; i < instr->result_count; i++)
         write_arg(frame, &instr->results[i], results[i]);
 }

@@ -117,7 +117,7 @@ static uint64_t evaluate_lane(const Operation *operation, uint64_t *bits, unsign
     double numbers[3] = {0};
     for (unsigned i = 0; i < count; i++) {
         bits[i] = flush ? float_flush(bits[i], format) : bits[i];
-        numbers[i] = float_decode(bits[i], format);
+        numbers[i] = float_decode(bits[i], operand_type(operation, i).format);
     }
     switch (operation->action) {
     case DO_ABS:

@@ -97,6 +97,19 @@ static uint64_t make_pointer(const Inputs *inputs, uint32_t id, uint64_t hash) {
            round_up(shift, field->pointee_align ? field->pointee_align : 1);
 }
 
+/* A pointer that is compared with another often ends that one's range, or is equal to it. */
+static bool follows_partner(const Inputs *inputs, const Field *field, uint64_t hash) {
+    return field->partner && (inputs->trial->overlap != OVERLAP_NONE || mix(hash, 0) % 4 != 0);
+}
+
+static uint64_t make_end(const Inputs *inputs, const Field *field, Style style, uint64_t hash) {
+    uint32_t partner = field->partner;
+    uint64_t length = make_integer(inputs->trial, field, style, 1, hash) % 64;
+    uint64_t element = (uint64_t)4 << mix(hash, 1) % 3;
+    return make_pointer(inputs, partner, mix(inputs->trial->seed, partner)) +
+           (inputs->trial->overlap == OVERLAP_SAME ? 0 : length * element);
+}
+
 static uint64_t make_value(const Inputs *inputs, uint32_t id, unsigned width, uint64_t place) {
     const Trial *trial = inputs->trial;
     const Field *field = &inputs->profile->fields[id];
@@ -105,28 +118,42 @@ static uint64_t make_value(const Inputs *inputs, uint32_t id, unsigned width, ui
     Style style = is_argument ? trial->argument_style : trial->memory_style;
     if (style == STYLE_MIXED)
         style = (Style)(mix(~trial->seed, id) % STYLE_COUNT);
-    bool is_overridden = false;
-    for (uint32_t i = 0; i < trial->override_count && i < MAX_OVERRIDES; i++) {
-        if (trial->overrides[i].field == id) {
-            style = trial->overrides[i].style;
-            hash = mix(hash, trial->overrides[i].salt);
-            is_overridden = true;
-        }
+    const Override *override = NULL;
+    for (const Override *each = trial->overrides; each < trial->overrides + trial->override_count;
+         each++)
+        if (each->field == id && (!each->is_partial || is_argument || mix(place, each->salt) % 2))
+            override = each;
+    if (override) {
+        style = override->style;
+        hash = mix(hash, override->salt);
     }
+    uint64_t exact = override && style == STYLE_EXACT ? override->value : 0;
 
     if (field->use == USE_POINTER) {
-        bool is_null = is_overridden && style == STYLE_COMPARED && field->compared_count;
-        uint64_t pointer = make_pointer(inputs, id, hash);
+        bool is_null = override && style == STYLE_COMPARED && field->compared_count;
+        uint64_t pointer = follows_partner(inputs, field, hash)
+                               ? make_end(inputs, field, style, hash)
+                               : make_pointer(inputs, id, hash);
         bool is_moved = id == trial->moved_field && zone_of(pointer) >= ZONE_OVERLAP;
-        return is_null ? 0 : pointer + (is_moved ? trial->moved_by : 0);
+        return is_null ? 0 : pointer + exact + (is_moved ? trial->moved_by : 0);
+    }
+    /* A union may be either, and so may seem a count that a stray index once read as a float. */
+    bool is_float = field->use == USE_FLOAT &&
+                    !(field->integer_width && style != STYLE_EXACT && mix(~trial->seed, ~id) % 2);
+    if (is_float && trial->float_salt && style != STYLE_EXACT) {
+        style = trial->float_salt >> 63 ? STYLE_MEDIUM : STYLE_SMALL;
+        hash = mix(hash, trial->float_salt);
     }
     /* A wide load may hold several of the values that it was seen to be used for. */
-    unsigned part = field->use == USE_FLOAT ? format_bits(field->format) / 8 : field->width;
+    unsigned part = is_float                  ? format_bits(field->format) / 8
+                    : field->use == USE_FLOAT ? field->integer_width
+                                              : field->width;
     part = part && part < width ? part : width;
     uint64_t bits = 0;
     for (unsigned done = 0; done < width; done += part, hash = mix(hash, done)) {
-        uint64_t next = field->use == USE_FLOAT ? make_float(style, field->format, hash)
-                                                : make_integer(trial, field, style, part, hash);
+        uint64_t next = is_float ? make_float(style, field->format, hash)
+                                 : make_integer(trial, field, style, part, hash);
+        next = style == STYLE_EXACT ? exact : next;
         bits |= (next & low_mask(8 * part)) << 8 * done;
     }
     return bits;
@@ -172,11 +199,15 @@ Inputs inputs_create(Arena *arena, const Program *program, Profile *profile, con
                      .assumptions = assumptions,
                      .arguments = NEW_ARRAY(arena, Cell, program->argument_size + 1),
                      .buffers = NEW_ARRAY(arena, uint64_t, buffer_count + 1),
+                     .words = NEW_ARRAY(arena, uint64_t, program->argument_size + 2),
+                     .groups = NEW_ARRAY(arena, uint32_t, program->argument_size + 1),
                      .image = {.arena = arena}};
     for (uint32_t i = 0; i < buffer_count; i++)
         inputs.buffers[i] = zone_base(ZONE_BUFFERS + i);
     for (uint32_t i = 0; i < program->parameters.count; i++)
         make_argument(&inputs, i, arena);
+    for (uint32_t id = program->argument_size; id > 0; id--)
+        inputs.words[id] = inputs.words[id + 1] << 8 | inputs.arguments[id - 1].bits;
     return inputs;
 }
 
@@ -223,9 +254,14 @@ void inputs_read(Inputs *inputs, const Program *reader, uint64_t address, unsign
                  uint32_t field, Cell *cells) {
     uint8_t given[8];
     if (read_given(inputs, reader, address, size, given)) {
+        uint64_t word = 0;
+        for (unsigned i = 0; i < size; i++)
+            word |= (uint64_t)given[i] << 8 * i;
+        /* A pointer from a table is another way to a buffer, as far as --restrict goes. */
+        uint32_t origin = inputs->trial->launch && is_in_buffer(word) ? field : 0;
         for (unsigned i = 0; i < size; i++)
             if (!(cells[i].state & CELL_PRESENT))
-                cells[i] = (Cell){.bits = given[i], .known = 0xff, .state = CELL_PRESENT};
+                cells[i] = (Cell){given[i], 0xff, 0, CELL_PRESENT, origin};
         return;
     }
     if (field)

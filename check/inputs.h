@@ -4,6 +4,7 @@
 #define CHECK_INPUTS_H
 
 #include "check/memory.h"
+#include "check/probes.h"
 #include "check/trials.h"
 
 typedef struct Inputs {
@@ -13,6 +14,11 @@ typedef struct Inputs {
     uint32_t assumptions;
     Cell *arguments;
     uint64_t *buffers; /* the addresses of a launch file's */
+    /* By the id of a field in the arguments: the eight bytes from there on, and an earlier field
+     * that it was compared with, or 0. */
+    uint64_t *words;
+    uint32_t *groups;
+    const Probes *probes; /* where the first run leaves them, or NULL */
     Pages image;
 } Inputs;
 

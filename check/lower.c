@@ -202,6 +202,7 @@ static void lower_leaves(Lowering *lowering, const Instr *instr, Operands leaves
                    operation->action <= DO_ATOM;
     for (const Operand *leaf = leaves.items; leaf < leaves.items + leaves.count; leaf++) {
         Arg arg = {0};
+        lowering->failed |= (leaf->flags & UNIFIED) != 0;
         if (leaf->flags & AS_INDEX) {
             if (leaf == leaves.items || leaf[-1].kind != OPERAND_SYMBOL) {
                 lowering->failed = true;
@@ -276,6 +277,7 @@ static bool has_its_operands(const Instr *instr) {
     uint32_t elements = operation->vector * (operation->type.bits == 128 ? 2U : 1U);
     bool fits = operation->vector * scalar_bits(operation->type) <= 256;
     if (instr->source_count < operation->min_sources ||
+        (instr->source_count > operation->max_sources && operation->max_sources != ANY_NUMBER) ||
         (operation->has_result && instr->result_count == 0))
         return false;
     if (operation->action == DO_LD)
@@ -285,16 +287,27 @@ static bool has_its_operands(const Instr *instr) {
 
 /* `ld.param` reads the launch's parameters only in a kernel, and only by their names or through a
  * register. Otherwise ptxas makes it a local access. */
-static void settle_space(const Lowering *lowering, Instr *instr) {
+static void settle_space(Lowering *lowering, Instr *instr) {
     Operation *operation = &instr->operation;
-    if (operation->space == SPACE_PARAM && operation->action >= DO_LD &&
-        (!lowering->function->is_kernel || instr->sources[0].kind == ARG_FRAME))
+    if (operation->space != SPACE_PARAM || operation->action < DO_LD)
+        return;
+    bool is_in_frame = !lowering->function->is_kernel || instr->sources[0].kind == ARG_FRAME;
+    if (is_in_frame)
         operation->space = SPACE_FRAME_PARAM;
+    lowering->failed |=
+        strstr(instr->stmt->mnemonic->text, is_in_frame ? "::entry" : "::func") != 0;
+}
+
+static Operation operation_of(Program *program, const Mnemonic *mnemonic) {
+    Operation *operation = &program->operations[mnemonic->id];
+    if (operation->action == DO_UNSUPPORTED)
+        *operation = operation_decode(mnemonic->text);
+    return *operation;
 }
 
 static void lower_instruction(Lowering *lowering, const Stmt *stmt) {
     Program *program = lowering->program;
-    Instr instr = {.operation = operation_decode(stmt->mnemonic->text), .stmt = stmt};
+    Instr instr = {.operation = operation_of(program, stmt->mnemonic), .stmt = stmt};
     Operation *operation = &instr.operation;
     ArgList results = {0};
     ArgList sources = {0};
@@ -309,21 +322,26 @@ static void lower_instruction(Lowering *lowering, const Stmt *stmt) {
     instr.result_count = results.count;
     instr.sources = sources.items;
     instr.source_count = sources.count;
+    if (instr.source_count)
+        settle_space(lowering, &instr);
     if (lowering->failed || !has_its_operands(&instr)) {
         *operation = (Operation){0};
         instr.source_count = instr.result_count = 0;
     }
-    if (instr.source_count)
-        settle_space(lowering, &instr);
 
     if (operation->action == DO_LD || operation->action == DO_ATOM ||
         operation->action == DO_CP_ASYNC) {
         instr.site = program->site_count;
         program->site_count += instr.result_count ? instr.result_count : 1;
     }
+    if (operation->action == DO_BRX) {
+        instr.site = program->target_count;
+        program->target_count += instr.source_count - 1;
+    }
     program->is_cooperative |= operation->action >= DO_BAR;
-    program->may_interleave |=
-        operation->action > DO_BAR || has(operation, WORD_STRONG) || has(operation, WORD_ARRIVE);
+    program->may_interleave |= operation->action > DO_BAR || (operation->guarantees & IS_STRONG) ||
+                               has(operation, WORD_ARRIVE);
+    program->claims_uniformity |= claims_uniformity(&instr);
     append(lowering, instr);
 }
 

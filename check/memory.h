@@ -13,15 +13,20 @@ typedef enum CellState {
     CELL_WRITTEN = 1 << 1,
     CELL_NC = 1 << 2,      /* read by an .nc load */
     CELL_AWAITED = 1 << 3, /* read after a wait for a writer outside the launch */
-    CELL_ALIASED = 1 << 4, /* reached through a `restrict` pointer and through another */
+    CELL_STORED = 1 << 4,  /* it holds what a store put there; kept only where threads may race */
 } CellState;
 
 /* Who has used a byte. */
 typedef struct History {
     uint32_t statement; /* the source offset of its last store, or else of its first load */
     uint32_t pointer;   /* the origin of the first address that reached it */
-    uint32_t write;     /* stamps (check/provenance.c) of the last store, */
+    uint32_t rival;     /* and of a later one, if --restrict keeps the two apart */
+    uint32_t write;     /* stamps (check/races.c) of the last store that changed it, */
     uint32_t reads[2];  /* and of the last loads by two different threads */
+    uint32_t echo;      /* and of the last store that changed nothing */
+    /* Of the weak accesses: 1 + the fewest and the most releases that came before a store in its
+     * thread, and 1 + the fewest acquires before a load. 0 for none. */
+    uint8_t earliest_store, latest_store, earliest_load;
 } History;
 
 typedef struct Page {

@@ -22,7 +22,9 @@ typedef enum Action {
     DO_VADD, DO_VSUB, DO_VABSDIFF, DO_VMIN, DO_VMAX, DO_VAVRG, DO_VSET, DO_VSHL, DO_VSHR,
     /* Memory */
     DO_LD, DO_ST, DO_ATOM, DO_CP_ASYNC, DO_ALLOCA, DO_STACKSAVE, DO_STACKRESTORE,
-    DO_GRIDDEPCONTROL,
+    DO_CREATEPOLICY,
+    /* Ordering */
+    DO_FENCE, DO_PROXY_FENCE, DO_CP_GROUP, DO_GRIDDEPCONTROL,
     /* Control */
     DO_BRA, DO_BRX, DO_CALL, DO_RET, DO_EXIT, DO_TRAP,
     /* With other threads */
@@ -33,17 +35,30 @@ typedef enum Action {
 typedef enum Word {
     WORD_IGNORED,
     WORD_LO, WORD_HI, WORD_WIDE, WORD_CC, WORD_SAT, WORD_FTZ, WORD_RELU, WORD_NAN, WORD_XORSIGN,
-    WORD_ABS, WORD_SATFINITE, WORD_INTEGRAL, WORD_PACK, WORD_TO,
-    WORD_NC, WORD_STRONG, WORD_ACQUIRE, WORD_HINT, WORD_WAIT,
+    WORD_ABS, WORD_SATFINITE, WORD_INTEGRAL, WORD_APPROX, WORD_FULL, WORD_TO,
+    WORD_NC, WORD_HINT, WORD_WAIT, WORD_COMMIT, WORD_ALIAS, WORD_UNI, WORD_ALIGNED,
     WORD_AND, WORD_OR, WORD_XOR, WORD_ADD, WORD_INC, WORD_DEC, WORD_MIN, WORD_MAX, WORD_EXCH,
     WORD_CAS, WORD_POPC,
     WORD_UP, WORD_DOWN, WORD_BFLY, WORD_ALL, WORD_ANY, WORD_BALLOT, WORD_SYNC, WORD_ARRIVE,
-    WORD_RED, WORD_WARP,
+    WORD_RED,
     WORD_LEFT, WORD_CLAMP, WORD_SHIFTAMT,
     WORD_F4E, WORD_B4E, WORD_RC8, WORD_ECL, WORD_ECR, WORD_RC16,
     WORD_FINITE, WORD_INFINITE, WORD_NUMBER, WORD_NOTANUMBER, WORD_NORMAL, WORD_SUBNORMAL,
 } Word;
 /* clang-format on */
+
+/* What an access, a fence or a barrier guarantees. More bits are stronger. */
+typedef enum Guarantee {
+    IS_STRONG = 1 << 0, /* an access that is not weak */
+    ACQUIRES = 1 << 1,
+    RELEASES = 1 << 2,
+    IS_SEQUENTIAL = 1 << 3,
+    IS_VOLATILE = 1 << 4,
+    IS_MMIO = 1 << 5,
+    ALLOWS_DIVERGENCE = 1 << 6, /* a barrier that is not .aligned */
+} Guarantee;
+
+typedef enum Scope { SCOPE_NONE, SCOPE_CTA, SCOPE_CLUSTER, SCOPE_GPU, SCOPE_SYSTEM } Scope;
 
 /* A comparison is the set of outcomes for which it holds. */
 typedef enum Outcome { IS_LESS = 1, IS_EQUAL = 2, IS_GREATER = 4, IS_UNORDERED = 8 } Outcome;
@@ -57,6 +72,8 @@ typedef struct Scalar {
     uint8_t format; /* Format, of a float */
 } Scalar;
 
+enum { ANY_NUMBER = UINT8_MAX };
+
 typedef struct Operation {
     uint64_t words;
     Scalar type, second, third; /* in the order written; `second` is `type` if there is one only */
@@ -65,11 +82,13 @@ typedef struct Operation {
     uint8_t rounding;           /* Rounding */
     uint8_t outcomes;           /* Outcome */
     uint8_t vector;             /* elements, or the lanes of a video instruction */
-    uint8_t min_sources;
+    uint8_t guarantees;         /* Guarantee */
+    uint8_t scope;              /* Scope */
+    uint8_t min_sources, max_sources;
     bool has_result;
 } Operation;
 
-/* DO_UNSUPPORTED unless the executor knows the opcode and every modifier. */
+/* DO_UNSUPPORTED unless check/forms.c lists it. */
 Operation operation_decode(const char *mnemonic);
 
 /* KIND_NONE for an unknown name. */
@@ -91,6 +110,11 @@ static inline bool is_signed(Scalar type) {
 static inline Scalar source_type(const Operation *operation) {
     bool converts = operation->action == DO_CVT || operation->action == DO_SET;
     return converts ? operation->second : operation->type;
+}
+
+/* The type of each source of float arithmetic: in `add.f32.f16`, all but the last are halves. */
+static inline Scalar operand_type(const Operation *operation, unsigned position) {
+    return position + 1 < operation->min_sources ? operation->second : operation->type;
 }
 
 static inline bool is_video(const Operation *operation) {

@@ -1,6 +1,8 @@
 /* Finds what an entry reaches, and gives it addresses. */
 #include "check/program.h"
 
+#include "check/graph.h"
+
 #include <string.h>
 
 enum { MAX_ARGUMENT_BYTES = 32768, MAX_INITIALIZED = 1 << 28, UNSIZED_ARRAY = 1 << 20 };
@@ -177,6 +179,7 @@ Program *program_build(Arena *arena, const Module *module, const Function *entry
                        const Program *peer) {
     Program *program = NEW(arena, Program);
     *program = (Program){.arena = arena, .module = module, .entry = entry, .peer = peer};
+    program->operations = NEW_ARRAY(arena, Operation, module->mnemonic_count + 1);
     program->next_address[SPACE_GLOBAL] = zone_base(ZONE_VARIABLES);
     program->next_address[SPACE_SHARED] = zone_base(ZONE_SHARED) + SHARED_START;
     program->next_address[SPACE_CONST] = zone_base(ZONE_CONST) + CONST_START;
@@ -199,5 +202,7 @@ Program *program_build(Arena *arena, const Module *module, const Function *entry
         else
             break;
     }
+    for (uint32_t i = 0; program->claims_uniformity && i < lowered; i++)
+        program->routines.items[i]->joins = find_joins(arena, program->routines.items[i]);
     return program;
 }

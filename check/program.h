@@ -43,7 +43,7 @@ typedef struct Instr {
     Arg *results, *sources; /* vectors are flattened; an address is the first source */
     uint32_t result_count, source_count;
     uint32_t id;     /* dense in the program */
-    uint32_t site;   /* of a load: the first of its elements among the program's load sites */
+    uint32_t site;   /* the first of a load's elements, or of the targets of `brx.idx`, among all */
     uint32_t object; /* of `add %SP, N`: 1 + its index in Program.objects */
     const Stmt *stmt;
 } Instr;
@@ -70,6 +70,8 @@ typedef struct Routine {
     uint32_t slot_count, cell_count;
     uint32_t assumptions; /* those that the user makes for this function */
     ArgList inputs, results;
+    uint32_t
+        *joins; /* if the program claims uniformity: where the paths from each instruction meet */
 } Routine;
 
 typedef struct Variable {
@@ -101,14 +103,27 @@ struct Program {
     LIST(Variable) variables;
     LIST(Parameter) parameters;
     LIST(FrameObject) objects;
-    uint32_t argument_size, instr_count, site_count;
+    Operation *operations; /* by Mnemonic.id, once decoded */
+    uint32_t argument_size, instr_count, site_count, target_count;
     uint64_t next_address[SPACE_CODE + 1];
     uint32_t specials_read; /* a bit for each SpecialId */
     bool has_shared_variables;
     bool is_cooperative; /* its threads wait for each other */
     bool may_interleave; /* a thread may pause between two barriers */
+    bool claims_uniformity;
     const char *refusal; /* why it cannot be run at all, or NULL */
 };
+
+/* What happened at a point: an instruction, by its id, or after those a target of a `brx.idx`. */
+typedef enum Coverage {
+    REACHED = 1 << 0,
+    RAN = 1 << 1,
+    PASSED = 1 << 2, /* its guard failed */
+} Coverage;
+
+static inline uint32_t point_count(const Program *program) {
+    return program->instr_count + program->target_count;
+}
 
 /* What has the same name in `peer`, which may be NULL, gets the same address. */
 Program *program_build(Arena *arena, const Module *module, const Function *entry,
@@ -123,6 +138,15 @@ const Variable *program_variable_at(const Program *program, uint64_t address);
 /* Whether the address is in shared memory that is undefined at the start and lost at the end. */
 static inline bool is_scratch(const Program *program, uint64_t address) {
     return program->entry->is_kernel && address - zone_base(ZONE_SHARED) < FOREIGN_START;
+}
+
+/* Whether it has a `.uni` that could be false, or is `ldu`. */
+static inline bool claims_uniformity(const Instr *instr) {
+    Action action = instr->operation.action;
+    if (!has(&instr->operation, WORD_UNI) || action == DO_VOTE)
+        return false;
+    return instr->guard.kind != ARG_NONE ||
+           (instr->source_count > 0 && instr->sources[0].kind == ARG_REGISTER);
 }
 
 /* The bits of a literal where a `type` is expected. */

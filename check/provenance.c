@@ -1,5 +1,5 @@
 /* Follows where values come from while the first module runs: to learn which inputs are pointers,
- * floats and integers, and to notice a trial that breaks a promise or has a race. */
+ * floats and integers, and to notice a trial that breaks a promise. */
 #include "check/arithmetic.h"
 #include "check/machine.h"
 #include "ir/promises.h"
@@ -17,6 +17,11 @@ static void learn_use(const Machine *machine, Value value, Scalar type) {
     Use use = type.kind == KIND_FLOAT ? USE_FLOAT : USE_INTEGER;
     unsigned width = scalar_bits(type) / 8;
     width = width < value.copied ? width : value.copied;
+    if (use == USE_INTEGER && width > field->integer_width)
+        field->integer_width = (uint8_t)width;
+    /* A float that is wider than the input is several, or was read by a stray index. */
+    if (use == USE_FLOAT && field->integer_width && type.bits / 8 > field->room)
+        return;
     if (use > field->use || width > field->width) {
         if (use > field->use)
             field->format = type.format;
@@ -70,18 +75,39 @@ static void note_hints(const Machine *machine, const Value *sources, bool held) 
     }
 }
 
-/* How surely the value is the pointer in a sum. */
-static unsigned rank(const Machine *machine, Value value) {
+typedef enum Rank {
+    RANK_NONE,
+    RANK_NARROW,
+    RANK_WIDE,    /* an input that may yet turn out to be a pointer */
+    RANK_POINTER, /* from here on, its value shows it */
+    RANK_STRAYED, /* made from a parameter that points there, or a distance from another place */
+    RANK_NEAR,    /* it points there itself */
+} Rank;
+
+/* How surely a source is the pointer in `result`. The buffers lie so far apart that values tell,
+ * whatever arithmetic led to them. */
+static Rank rank(const Machine *machine, Value value, uint64_t result) {
     const Field *field = field_of(machine, value);
-    if (!field)
-        return value.origin ? 3 : 0;
-    return field->use == USE_POINTER ? 3 : value.marks & MARK_NARROW ? 1 : 2;
+    uint64_t argument = 0;
+    if (!value.origin)
+        return RANK_NONE;
+    if (is_generic_address(result) && zone_of(value.bits) == zone_of(result))
+        return RANK_NEAR;
+    if (is_pointer_argument(machine, value.origin, &argument) ? zone_of(argument) == zone_of(result)
+                                                              : is_generic_address(-value.bits))
+        return RANK_STRAYED;
+    if (!field || is_generic_address(value.bits) ||
+        (field->use == USE_POINTER && field->target >= TARGET_SHARED_OFFSET))
+        return RANK_POINTER;
+    return value.marks & MARK_NARROW ? RANK_NARROW : RANK_WIDE;
 }
 
-static Value likelier_pointer(const Machine *machine, Value a, Value b) {
-    unsigned first = rank(machine, a);
-    unsigned second = rank(machine, b);
-    return second > first || (second == 3 && b.bits > a.bits) ? b : a;
+static Value likelier_pointer(const Machine *machine, Value a, Value b, uint64_t result) {
+    if (!a.origin || !b.origin)
+        return b.origin ? b : a;
+    Rank first = rank(machine, a, result);
+    Rank second = rank(machine, b, result);
+    return second > first || (second == first && second >= RANK_POINTER && b.bits > a.bits) ? b : a;
 }
 
 static void inherit(Value *result, Value pointer) {
@@ -162,21 +188,63 @@ static bool uses_whole_value(Action action) {
     return action <= DO_TESTP || action == DO_SHL || action == DO_SETP || action == DO_SET;
 }
 
-static void trace_origin(const Machine *machine, const Value *sources, Value *result) {
+/* A product, quotient or shift of a pointer may become that pointer again. */
+static Value scaled_pointer(const Machine *machine, const Value *sources, uint64_t result) {
+    Value pointer = {0};
+    uint64_t argument = 0;
+    for (unsigned i = 0; i < 2 && i < machine->instr->source_count; i++)
+        if (machine->instr->operation.type.bits == 64 &&
+            (is_generic_address(sources[i].bits) ||
+             is_pointer_argument(machine, sources[i].origin, &argument)))
+            pointer = likelier_pointer(machine, pointer, sources[i], result);
+    return pointer;
+}
+
+static void trace_difference(Machine *machine, const Value *sources, Value *result) {
+    group_pointers(machine, sources[0], sources[1]);
+    /* A distance within one buffer leads nowhere else, but one between two leads to the first. */
+    if (rank(machine, sources[1], 0) < RANK_POINTER ||
+        zone_of(sources[0].bits) != zone_of(sources[1].bits))
+        inherit(result, sources[0]);
+}
+
+static void trace_origin(Machine *machine, const Value *sources, Value *result) {
     const Operation *operation = &machine->instr->operation;
     switch (operation->action) {
     case DO_ADD:
     case DO_AND:
     case DO_OR:
     case DO_XOR:
-        inherit(result, likelier_pointer(machine, sources[0], sources[1]));
+        /* `a + -b`, `a + ~b` and `a ^ b` are how compilers also subtract and compare. */
+        if (sources[0].origin && sources[1].origin && operation->action == DO_XOR)
+            group_pointers(machine, sources[0], sources[1]);
+        for (unsigned i = 0; i < 2 && operation->action == DO_ADD; i++)
+            if (sources[i].origin && is_in_buffer(-sources[i].bits))
+                group_pointers(machine, sources[1 - i],
+                               (Value){.bits = -sources[i].bits, .origin = sources[i].origin});
+        inherit(result, likelier_pointer(machine, sources[0], sources[1], result->bits));
         break;
     case DO_SUB:
-        if (rank(machine, sources[1]) < 3)
-            inherit(result, sources[0]);
+        trace_difference(machine, sources, result);
         break;
     case DO_MAD:
-        inherit(result, sources[2]);
+        inherit(result,
+                likelier_pointer(machine, sources[2],
+                                 scaled_pointer(machine, sources, result->bits), result->bits));
+        break;
+    case DO_MIN:
+    case DO_MAX:
+        group_pointers(machine, sources[0], sources[1]);
+        inherit(result, scaled_pointer(machine, sources, result->bits));
+        if (result->origin)
+            result->origin = sources[sources[1].bits == result->bits].origin;
+        break;
+    case DO_MUL:
+    case DO_DIV:
+    case DO_NEG:
+    case DO_NOT:
+    case DO_SHL:
+        inherit(result, scaled_pointer(machine, sources, result->bits));
         break;
     case DO_BFI:
         inherit(result, sources[1]);
@@ -184,6 +252,8 @@ static void trace_origin(const Machine *machine, const Value *sources, Value *re
     case DO_SHR:
         if (sources[1].bits % 8 == 0)
             inherit_bytes(machine, result, sources[0], sources[1].bits / 8, 8);
+        if (!result->origin)
+            inherit(result, scaled_pointer(machine, sources, result->bits));
         break;
     case DO_CVTA:
         inherit(result, sources[0]);
@@ -212,7 +282,8 @@ void trace_instruction(Machine *machine, const Value *sources, Value *results) {
     }
     if ((any & MARK_COPY) && uses_whole_value(action)) {
         for (uint32_t i = 0; i < instr->source_count; i++) {
-            Scalar used = type;
+            Scalar used =
+                type.kind == KIND_FLOAT && action <= DO_MAD ? operand_type(operation, i) : type;
             used.bits *= i == 2 && has(operation, WORD_WIDE) ? 2 : 1;
             if (sources[i].marks & MARK_COPY)
                 learn_use(machine, sources[i], used);
@@ -224,6 +295,8 @@ void trace_instruction(Machine *machine, const Value *sources, Value *results) {
     results[0].marks = (all & MARK_CONSTANT) | (any & MARK_WRAPPED_INDEX);
     if (machine->thread->frame->routine->assumptions & ASSUME_NO_INDEX_WRAP)
         results[0].marks |= wrap_marks(operation, sources);
+    if (action == DO_SETP || action == DO_SET)
+        group_pointers(machine, sources[0], sources[1]);
     if (action == DO_CVT)
         trace_conversion(machine, sources[0], results);
     else if (action == DO_SETP)
@@ -232,6 +305,13 @@ void trace_instruction(Machine *machine, const Value *sources, Value *results) {
         trace_origin(machine, sources, results);
     if (instr->object && (results[0].origin & ORIGIN_FRAME))
         results[0].origin = ORIGIN_FRAME | instr->object;
+}
+
+void trace_update(Machine *machine, Value old, Value operand) {
+    const Value both[] = {old, operand};
+    for (size_t i = 0; i < COUNT_OF(both); i++)
+        if ((both[i].marks & MARK_COPY) && machine->instr->operation.type.kind == KIND_FLOAT)
+            learn_use(machine, both[i], machine->instr->operation.type);
 }
 
 void trace_address(Machine *machine, Value address, uint64_t generic, bool is_valid) {
@@ -258,39 +338,6 @@ void trace_frame_access(Machine *machine, Value address, uint64_t offset, unsign
         stop(machine, END_PROMISE, "an address leaves its object, against frame-objects");
 }
 
-static bool is_restrict(const Machine *machine, uint32_t origin) {
-    return origin_is_field(origin) && machine->inputs->profile->fields[origin].is_restrict;
-}
-
-static bool same_thread(uint32_t stamp, uint32_t other) {
-    return ((stamp ^ other) & low_mask(THREAD_BITS)) == 0;
-}
-
-/* A stamp is the time of an access, above the index of its thread. */
-static bool is_ordered(const Machine *machine, uint32_t earlier, uint32_t now) {
-    uint32_t time = earlier >> THREAD_BITS;
-    uint32_t warp = (uint32_t)(earlier & low_mask(THREAD_BITS)) / WARP_SIZE;
-    return time < machine->barrier_time || same_thread(earlier, now) ||
-           (warp == machine->thread->index / WARP_SIZE && time < machine->warp_times[warp]);
-}
-
-static void trace_race(Machine *machine, History *history, bool writes) {
-    uint32_t now = machine->clock << THREAD_BITS | machine->thread->index;
-    if (!is_ordered(machine, history->write, now) ||
-        (writes && !(is_ordered(machine, history->reads[0], now) &&
-                     is_ordered(machine, history->reads[1], now))))
-        machine->race = machine->instr;
-    if (has(&machine->instr->operation, WORD_STRONG))
-        return;
-    if (writes) {
-        history->write = now;
-        return;
-    }
-    if (!same_thread(history->reads[0], now))
-        history->reads[1] = history->reads[0];
-    history->reads[0] = now;
-}
-
 static void sample_touch(Touches *touches, Touch touch) {
     uint64_t slot = touches->count++;
     if (slot >= MAX_TOUCHES)
@@ -299,24 +346,9 @@ static void sample_touch(Touches *touches, Touch touch) {
         touches->sample[slot] = touch;
 }
 
-void trace_history(Machine *machine, Value address, Page *page, unsigned at, unsigned size,
-                   bool writes) {
-    uint32_t pointer = address.origin;
+void trace_touch(Machine *machine, Value address, uint64_t generic, bool writes) {
+    const Field *field = field_of(machine, address);
     Hints *hints = &machine->thread->hints;
-    if (origin_is_field(pointer) && !is_restrict(machine, pointer) &&
-        zone_of(page->address) >= ZONE_OVERLAP)
-        sample_touch(writes ? &hints->stores : &hints->loads, (Touch){pointer, page->address + at});
-    for (unsigned i = at; i < at + size; i++) {
-        History *history = &page->history[i];
-        Cell *cell = &page->cells[i];
-        if (machine->program->may_interleave)
-            trace_race(machine, history, writes);
-        if (!history->pointer)
-            history->pointer = pointer;
-        if (pointer && pointer != history->pointer &&
-            (is_restrict(machine, pointer) || is_restrict(machine, history->pointer)))
-            cell->state |= CELL_ALIASED;
-        if ((cell->state & CELL_ALIASED) && (cell->state & CELL_WRITTEN))
-            stop(machine, END_PROMISE, "two pointers reach a written byte, against --restrict");
-    }
+    if (field && !field->is_restrict && is_in_buffer(generic))
+        sample_touch(writes ? &hints->stores : &hints->loads, (Touch){address.origin, generic});
 }

@@ -123,6 +123,7 @@ static void run_block(Machine *machine) {
                              : (uint32_t)sample(i, count, volume(trial->block), trial->seed);
         machine->threads[i] = (Thread){.index = index, .hints.thread = index};
         memcpy(machine->threads[i].hints.block, machine->block, sizeof machine->block);
+        order_start(machine, &machine->threads[i]);
     }
     do {
         for (uint32_t i = 0; i < count; i++) {
@@ -148,19 +149,23 @@ static void run_grid(Machine *machine) {
     }
 }
 
-Run *run_program(Arena *arena, const Program *program, Inputs *inputs, uint64_t steps) {
+static Machine *run_once(Arena *arena, const Program *program, Inputs *inputs, const Run *first,
+                         uint64_t steps) {
     const Trial *trial = inputs->trial;
     Run *run = NEW(arena, Run);
     run->program = program;
     run->memory = (Pages){.arena = arena, .keeps_history = true};
-    run->covered = NEW_ARRAY(arena, uint8_t, program->instr_count + 1);
+    run->covered = NEW_ARRAY(arena, uint8_t, point_count(program) + 1);
 
     Machine *machine = NEW(arena, Machine);
     machine->arena = arena;
     machine->program = program;
     machine->inputs = inputs;
     machine->run = run;
-    machine->is_reference = program == inputs->program;
+    machine->first = first;
+    machine->probes = first ? NULL : inputs->probes;
+    machine->is_reference = !first;
+    machine->claims.arena = arena;
     machine->memory_left = machine->is_reference ? MEMORY_BUDGET : SECOND_MEMORY_BUDGET;
     machine->thread_budget = steps;
     machine->total_budget = trial->launch ? UINT64_MAX : steps * THREAD_BUDGETS_PER_TRIAL;
@@ -172,5 +177,20 @@ Run *run_program(Arena *arena, const Program *program, Inputs *inputs, uint64_t 
         machine->thread_count = 1;
     machine->threads = NEW_ARRAY(arena, Thread, machine->thread_count);
     run_grid(machine);
+    return machine;
+}
+
+Run *run_program(Arena *arena, const Program *program, Inputs *inputs, const Run *first,
+                 uint64_t steps) {
+    Machine *machine = run_once(arena, program, inputs, first, steps);
+    /* A comparison joins two parameters for the whole launch, also for what came before it. */
+    if (machine->breach && machine->has_regrouped)
+        machine = run_once(arena, program, inputs, first, steps);
+    Run *run = machine->run;
+    if (machine->breach && run->ending != END_UNSUPPORTED) {
+        run->ending = END_PROMISE;
+        run->reason = describe_breach(machine);
+        run->stmt = machine->breach->stmt;
+    }
     return run;
 }

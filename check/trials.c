@@ -90,6 +90,13 @@ static bool reads_axis(const Program *program, SpecialId position, unsigned axis
     return program->specials_read >> (position + axis) & 1;
 }
 
+static uint64_t most_threads(const Function *entry) {
+    uint64_t most = 1;
+    for (unsigned i = 0; i < 3; i++)
+        most *= entry->max_threads[i] ? entry->max_threads[i] : 1;
+    return entry->max_threads[0] && most < 1024 ? most : 1024;
+}
+
 static void choose_block(const Program *program, Trial *trial, Size size, uint64_t hash) {
     const Function *entry = program->entry;
     unsigned axes = reads_axis(program, SPECIAL_TID, 2) ? 2 : reads_axis(program, SPECIAL_TID, 1);
@@ -98,20 +105,16 @@ static void choose_block(const Program *program, Trial *trial, Size size, uint64
     if (!tells_threads_apart && size != SIZE_FEW)
         size = SIZE_ONE;
     const uint32_t *declared = entry->required_threads[0] ? entry->required_threads : NULL;
-    uint64_t most = 1;
-    for (unsigned i = 0; i < 3; i++)
-        most *= entry->max_threads[i] ? entry->max_threads[i] : 1;
+    uint64_t most = most_threads(entry);
 
     /* A kernel whose threads work together is usually written for the size that it declares. */
-    if (!declared && entry->max_threads[0] && most <= 1024 && size >= SIZE_BLOCK &&
+    if (!declared && entry->max_threads[0] && size >= SIZE_BLOCK &&
         (axes == 0 || entry->max_threads[1] > 1))
         declared = entry->max_threads;
     for (unsigned i = 0; i < 3; i++) {
         trial->block[i] = declared ? declared[i] : blocks[size][axes][hash % 4][i];
         trial->block[i] += trial->block[i] == 0;
     }
-    if (!entry->max_threads[0] || most > 1024)
-        most = 1024;
     for (unsigned i = 3; i-- > 0;)
         while (trial->block[i] > 1 && (trial->block[i] > most || volume(trial->block) > most))
             trial->block[i] /= 2;
@@ -130,6 +133,19 @@ static void choose_shape(const Program *program, Trial *trial, Size size, uint64
     trial->thread_limit = 8;
     trial->is_solo = false;
     trial->dynamic_shared = 48 * 1024;
+}
+
+void trial_reshape(const Program *program, Trial *trial, uint64_t hash) {
+    choose_shape(program, trial, (Size)(hash % (SIZE_VAST + 1)), mix(hash, 0));
+}
+
+bool trial_resize_block(const Program *program, Trial *trial, unsigned axis, uint64_t size) {
+    const Function *entry = program->entry;
+    if (entry->required_threads[0] || size == 0 || size > (axis == 2 ? 64 : 1024) ||
+        volume(trial->block) / trial->block[axis] * size > most_threads(entry))
+        return false;
+    trial->block[axis] = (uint32_t)size;
+    return true;
 }
 
 Trial trial_fresh(const Program *program, uint64_t seed, uint32_t number) {
@@ -165,9 +181,20 @@ static uint32_t choose_field(const Program *program, const Profile *profile, uin
     return chosen;
 }
 
+/* It replaces the field's earlier ones, unless it is partial. When there is no room, the oldest
+ * goes. */
+void trial_override(Trial *trial, Override override) {
+    uint32_t kept = 0;
+    for (uint32_t i = trial->override_count == MAX_OVERRIDES; i < trial->override_count; i++)
+        if (trial->overrides[i].field != override.field || override.is_partial)
+            trial->overrides[kept++] = trial->overrides[i];
+    trial->overrides[kept] = override;
+    trial->override_count = kept + 1;
+}
+
 static void override(Trial *trial, uint32_t field, Style style, uint64_t hash) {
-    trial->overrides[trial->override_count++ % MAX_OVERRIDES] =
-        (Override){field, (uint32_t)(hash >> 32), style};
+    trial_override(trial,
+                   (Override){.field = field, .salt = (uint32_t)(hash >> 32), .style = style});
 }
 
 /* Turns round those of the last few comparisons that held, or those that did not: a bounds check
@@ -222,7 +249,7 @@ Trial trial_mutate(const Program *program, const Profile *profile, const Trial *
         uint64_t choice = mix(hash, 0);
         uint32_t field = choose_field(program, profile, mix(hash, 1));
         if (hash % 10 == 0) {
-            choose_shape(program, &trial, (Size)(choice % (SIZE_VAST + 1)), mix(hash, 2));
+            trial_reshape(program, &trial, choice);
         } else if (hash % 10 == 1) {
             trial.moved_field = 0;
             trial.overlap = (Overlap)(choice % (OVERLAP_SOME + 1));
@@ -234,6 +261,20 @@ Trial trial_mutate(const Program *program, const Profile *profile, const Trial *
             bool compared = profile->fields[field].compared_count && mix(hash, 2) % 2;
             override(&trial, field, compared ? STYLE_COMPARED : choice % STYLE_COUNT, hash);
         }
+    }
+    return trial;
+}
+
+Trial trial_vary_data(const Program *program, const Profile *profile, const Trial *parent,
+                      uint64_t seed) {
+    static const Style styles[] = {STYLE_SMALL, STYLE_MEDIUM, STYLE_RANDOM};
+    Trial trial = *parent;
+    trial.float_salt = seed % 4 ? seed : 0;
+    for (uint64_t change = 0; change < mix(seed, 0) % 4; change++) {
+        uint64_t hash = mix(seed, 1 + change);
+        uint32_t field = choose_field(program, profile, 3 * (hash >> 2));
+        if (field && profile->fields[field].use != USE_POINTER)
+            override(&trial, field, styles[mix(hash, 0) % COUNT_OF(styles)], hash);
     }
     return trial;
 }

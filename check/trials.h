@@ -16,17 +16,19 @@ typedef enum Target {
     TARGET_CONST_OFFSET,
 } Target;
 
-enum { MAX_COMPARED = 6, MAX_OVERRIDES = 32, MAX_HINTS = 12, MAX_TOUCHES = 8 };
+enum { MAX_COMPARED = 6, MAX_OVERRIDES = 48, MAX_HINTS = 12, MAX_TOUCHES = 8 };
 
 /* An input: the value at one offset of the arguments, or whatever one load finds in memory. */
 typedef struct Field {
-    uint8_t use, target; /* Use, Target */
-    uint8_t format;      /* Format, of a float */
-    uint8_t width;       /* the most bytes that were used at once */
-    uint8_t room;        /* the most that it can have */
+    uint8_t use, target;   /* Use, Target */
+    uint8_t format;        /* Format, of a float */
+    uint8_t width;         /* the most bytes that were used at once */
+    uint8_t integer_width; /* the same, of its uses as an integer */
+    uint8_t room;          /* the most that it can have */
     uint8_t compared_count;
     bool is_restrict;
     uint32_t pointee_align;
+    uint32_t partner; /* of an argument: a pointer among them that it was compared with, or 0 */
     int64_t compared[MAX_COMPARED]; /* literals that it was compared with */
 } Field;
 
@@ -35,6 +37,7 @@ typedef struct Profile {
     Field *fields;
     uint32_t count;
     uint32_t discoveries; /* rises when a field's use or width changes */
+    bool has_restrict;
 } Profile;
 
 typedef enum Style {
@@ -51,6 +54,7 @@ typedef enum Style {
     STYLE_NEGATIVE,
     STYLE_COUNT,
     STYLE_MIXED, /* of a trial: each field has its own */
+    STYLE_EXACT, /* of an override: its value, which for a pointer is an offset */
 } Style;
 
 typedef enum Overlap {
@@ -63,6 +67,8 @@ typedef enum Overlap {
 typedef struct Override {
     uint32_t field, salt;
     Style style;
+    bool is_partial; /* of a load: it holds at half of the addresses */
+    uint64_t value;
 } Override;
 
 /* A comparison of something that came from a field. */
@@ -94,6 +100,7 @@ typedef struct Hints {
 
 typedef struct Trial {
     uint64_t seed;
+    uint64_t steps;       /* the budget of each thread */
     const Launch *launch; /* if not NULL, it gives every value */
     uint32_t grid[3], block[3], dynamic_shared;
     uint64_t block_limit;  /* of a larger grid, only so many blocks run */
@@ -108,8 +115,9 @@ typedef struct Trial {
     uint32_t moved_field; /* a pointer that is moved so that it hits what another one does */
     uint64_t moved_by;
     uint64_t memory_salt;
-    Hints hints;  /* from running it, or its parent */
-    bool is_solo; /* only the thread of the hints runs, so that no other hides its stores */
+    uint64_t float_salt; /* unless it is 0, floats are ordinary numbers, whatever the style */
+    Hints hints;         /* from running it, or its parent */
+    bool is_solo;        /* only the thread of the hints runs, so that no other hides its stores */
 } Trial;
 
 Profile profile_create(Arena *arena, const Program *program);
@@ -120,6 +128,16 @@ Trial trial_fresh(const Program *program, uint64_t seed, uint32_t number);
 /* `parent` with a few fields, its shape or its overlaps changed. */
 Trial trial_mutate(const Program *program, const Profile *profile, const Trial *parent,
                    uint64_t seed);
+
+/* `parent` with other data, but likely the same path. */
+Trial trial_vary_data(const Program *program, const Profile *profile, const Trial *parent,
+                      uint64_t seed);
+
+void trial_override(Trial *trial, Override override);
+void trial_reshape(const Program *program, Trial *trial, uint64_t hash);
+
+/* Returns whether the kernel allows a block of that size. */
+bool trial_resize_block(const Program *program, Trial *trial, unsigned axis, uint64_t size);
 
 Trial trial_of_launch(const Launch *launch, uint64_t block_limit);
 

@@ -93,6 +93,8 @@ static void match(const Warp *warp, uint32_t self, const Operation *operation, V
 
 static Value reduce(const Warp *warp, const Operation *operation) {
     Value total = warp->lanes[__builtin_ctz(warp->group)].sources[0];
+    if (operation->type.kind == KIND_FLOAT) /* a lone lane's .abs */
+        total = combine(operation, total, total);
     EACH_LANE(lane, warp->group & (warp->group - 1)) {
         total = combine(operation, total, warp->lanes[lane].sources[0]);
     }

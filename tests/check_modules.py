@@ -1,5 +1,9 @@
 """Small modules for the tests of ptxopt-check."""
 
+from tools import kernels
+from tools.paths import CACHE, TESTS
+
+FOLDER = TESTS / "checker"
 HEADER = ".version 8.3\n.target sm_90\n.address_size 64\n"
 
 
@@ -20,3 +24,11 @@ ret;
 def edited(ptx, old, new):
     assert old.encode() in ptx
     return ptx.replace(old.encode(), new.encode())
+
+
+def compiled(name, producer, *flags):
+    """The PTX of a source in FOLDER."""
+    command = [*kernels.compiler(producer), f"-I{kernels.FOLDER}", *flags]
+    output = CACHE / "checker" / producer / f"{name}{''.join(flags)}.ptx"
+    prelude = kernels.FOLDER / "prelude.h"
+    return kernels.compiled(command, FOLDER / f"{name}.cu", output, prelude).read_bytes()

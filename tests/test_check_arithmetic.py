@@ -252,6 +252,12 @@ def cases_of_special_values():
     add = exactly(lambda a, b: flushed(flushed(a) + flushed(b)), "f32", "rn")
     yield simple("add.ftz.f32", floats, add)
     yield simple("cvt.sat.f32.f32", "f32 f32", lambda a: 0 if a != a else max(0, min(a, 1)))
+    for half, mode in product(("f16", "bf16"), ("rn", "rm")):
+        for name, function in {"add": operator.add, "sub": operator.sub}.items():
+            kinds = f"f32 {half} f32"
+            yield simple(f"{name}.{mode}.f32.{half}", kinds, exactly(function, "f32", mode))
+        fused = exactly(lambda a, b, c: a * b + c, "f32", mode)
+        yield simple(f"fma.{mode}.f32.{half}", f"f32 {half} {half} f32", fused)
     yield simple("cvt.f32.f16", "f32 f16", lambda a: a)
     yield simple("cvt.ftz.f64.f32", "f64 f32", flushed)
     code = "cvt.rn.f16x2.f32 r, a, b; add.f16x2 r, r, r; mov.b32 {h, d}, r;"

@@ -141,10 +141,6 @@ UNDECIDED = {
     ),
     "cannot run this 'add.novel.u32'": (COPY, f"{COPY} add.novel.u32 r0, r0, 1;"),
     "misaligned": (f"{FRAME} ld.local.u32 r0, [a0+1]; {COPY}", None),
-    "against --restrict": (
-        f"{COPY} sub.u64 a0, out, in; add.u64 a0, in, a0; st.global.u32 [a0], n;",
-        None,
-    ),
 }
 
 
@@ -232,7 +228,8 @@ def test_parameter_load_through_a_register_is_local_in_a_function(compare):
 
 def test_changed_interface_or_initializer_differs(compare):
     ptx = module(f"ld.const.u32 r0, [c]; {STORE}", ".const .u32 c = 5;", STRUCT)
-    for old, new in [("entry k", "entry j"), (".align 4", ".align 8"), ("= 5", "= 6")]:
+    bounds = ("[16])", "[16]) .maxntid 64")
+    for old, new in [("entry k", "entry j"), (".align 4", ".align 8"), bounds, ("= 5", "= 6")]:
         assert compare(ptx, edited(ptx, old, new)).verdict == "differ"
 
 

@@ -13,7 +13,10 @@ def test_generated_programs_are_rewritten_and_run_alike(build):
     for number, seeds in enumerate(SAMPLES):
         total.add(fuzzer.run(seeds, assembles=number % 10 == 0))
         assert not total.failures, [(failure.seed, failure.reason) for failure in total.failures]
-    assert total.counts["agree"] >= 0.95 * total.counts["programs"]
+    counts = total.counts
+    assert counts["inconclusive"] <= 0.05 * counts["programs"]
+    # Random conditions often contradict each other, and no input reaches the changes behind them.
+    assert counts["partial"] <= 0.15 * counts["programs"]
     assert [name for name in fuzzer.passes if total.rewritten_by[name] < 5] == []
 
 

@@ -32,6 +32,11 @@ class Comparison:
         """Each kernel's verdict: a value of STATUSES."""
         return {name: record["verdict"] for name, record in self.records.items()}
 
+    def runs_alike(self, name: str) -> bool:
+        """Whether it agrees, or is inconclusive only because some of the changes did not run."""
+        record = self.records[name]
+        return bool(record["verdict"] == "agree" or record.get("partial"))
+
     def counts(self) -> dict[str, tuple[Counter[str], Counter[str]]]:
         """With --counts: what each kernel executed, before and after."""
         return {

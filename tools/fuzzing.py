@@ -42,7 +42,8 @@ class Failure:
 @dataclass
 class Outcome:
     counts: Counter[str] = field(default_factory=Counter)
-    """Programs: in all, by verdict, and those `rewritten` and `assembled`."""
+    """Programs: in all, by verdict, and those `rewritten` and `assembled`. One that ran alike, but
+    not through all of its changes, is `partial` and not `inconclusive`."""
     rewritten_by: Counter[str] = field(default_factory=Counter)
     failures: list[Failure] = field(default_factory=list)
 
@@ -108,7 +109,10 @@ class Fuzzer:
             if record["verdict"] == "differ":
                 lines = [f"{key} {record[key]}" for key in record if key.endswith("_line")]
                 raise ProgramError(f"{name} differs: {record['reason']} ({', '.join(lines)})")
-        return comparison.verdicts()
+        return {
+            name: "partial" if record.get("partial") else record["verdict"]
+            for name, record in comparison.records.items()
+        }
 
     def _try(
         self, before: bytes, seeds: Sequence[int], setting: Setting, assembles: bool

@@ -56,7 +56,7 @@ static int run_launch(Arena *arena, const Kernel *kernel, const Launch *launch) 
     Profile profile = profile_create(arena, program);
     Trial trial = trial_of_launch(launch, DEFAULT_BLOCKS);
     Inputs inputs = inputs_create(arena, program, &profile, &trial, 0);
-    const Run *run = run_program(arena, program, &inputs, DEFAULT_STEPS);
+    const Run *run = run_program(arena, program, &inputs, NULL, DEFAULT_STEPS);
     if (run->ending != END_FINISHED) {
         device.failure = arena_string(&device.arena, run->reason, strlen(run->reason));
         return CUDA_ERROR_LAUNCH_FAILED;

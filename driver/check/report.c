@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { MAX_EXCERPT = 120, ROW_COUNT = 3 + 2 * COUNTED_SPACES };
+enum { MAX_EXCERPT = 120, MAX_SHOWN = 8, ROW_COUNT = 3 + 2 * COUNTED_SPACES };
 
 typedef struct Row {
     const char *space, *what; /* joined by a space or an underscore */
@@ -69,6 +69,28 @@ static void print_statement(const VerdictReport *report, Source *source, uint32_
     putchar('\n');
 }
 
+static void print_lines(const VerdictReport *report, Source *source, const Offsets *offsets,
+                        uint32_t first) {
+    uint32_t last = 0;
+    for (uint32_t i = first; i < offsets->count; i++) {
+        uint32_t line = source_place(source, report->arena, offsets->items[i]).line;
+        if (line != last)
+            printf("%s%u", last ? ", " : "", line);
+        last = line;
+    }
+}
+
+/* The first few in full, and the rest by their lines. */
+static void print_unrun(const VerdictReport *report, Source *source, const Offsets *unrun) {
+    for (uint32_t i = 0; i < unrun->count && i < MAX_SHOWN; i++)
+        print_statement(report, source, unrun->items[i]);
+    if (unrun->count <= MAX_SHOWN)
+        return;
+    printf("  %s: and lines ", source->name);
+    print_lines(report, source, unrun, MAX_SHOWN);
+    putchar('\n');
+}
+
 static void print_text(const VerdictReport *report, const char *name, const Verdict *verdict) {
     printf("%s: %s", name, conclusions[verdict->conclusion]);
     if (verdict->trial_number) {
@@ -84,8 +106,16 @@ static void print_text(const VerdictReport *report, const char *name, const Verd
     putchar('\n');
     if (verdict->reason)
         printf("  %s\n", verdict->reason);
-    print_statement(report, report->before, verdict->before_statement);
-    print_statement(report, report->after, verdict->after_statement);
+    if (!verdict->is_partial) {
+        print_statement(report, report->before, verdict->before_statement);
+        print_statement(report, report->after, verdict->after_statement);
+    }
+    if (verdict->conclusion == CONCLUSION_INCONCLUSIVE) {
+        if (!verdict->is_partial && verdict->unrun[0].count + verdict->unrun[1].count > 0)
+            puts("  these statements differ, and did not run in a compared trial");
+        print_unrun(report, report->before, &verdict->unrun[0]);
+        print_unrun(report, report->after, &verdict->unrun[1]);
+    }
     if (verdict->conclusion == CONCLUSION_DIFFER && verdict->trial_number)
         printf("  in trial %u of --seed=%" PRIu64
                ", with a grid of %ux%ux%u and blocks of %ux%ux%u\n",
@@ -128,6 +158,15 @@ static void print_json(const VerdictReport *report, const Function *function,
     }
     print_json_line(report, "before_line", report->before, verdict->before_statement);
     print_json_line(report, "after_line", report->after, verdict->after_statement);
+    printf(", \"changed\": %u, \"changed_covered\": %u", verdict->changed,
+           verdict->changed - verdict->unrun[0].count - verdict->unrun[1].count);
+    if (verdict->conclusion == CONCLUSION_INCONCLUSIVE) {
+        printf(", \"partial\": %s, \"before_unrun\": [", verdict->is_partial ? "true" : "false");
+        print_lines(report, report->before, &verdict->unrun[0], 0);
+        fputs("], \"after_unrun\": [", stdout);
+        print_lines(report, report->after, &verdict->unrun[1], 0);
+        putchar(']');
+    }
     if (report->counts) {
         print_json_counts("before", &verdict->before);
         print_json_counts("after", &verdict->after);

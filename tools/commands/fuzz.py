@@ -56,6 +56,7 @@ def _report(outcome: Outcome, passes: list[str]) -> None:
         ("generated", counts["programs"]),
         ("failed", len(outcome.failures)),
         ("agree", counts["agree"]),
+        ("alike, with changes that no trial reached", counts["partial"]),
         ("inconclusive", counts["inconclusive"]),
         ("assembled before and after", counts["assembled"]),
         ("rewritten by a pass other than `dce`", counts["rewritten"]),

@@ -50,7 +50,8 @@ def measure(build: Path, name: str, producer: str, *flags: str) -> Pair:
             launch.write_text(_launches(name))
             options = ["--counts", "--restrict", f"--kernel={kernel}", f"--launch={launch}"]
             comparison = Checker(build)(before, after, *options)
-        if comparison.verdict != "agree":
+        # One launch need not reach every change; the kernels' own tests see to that.
+        if not comparison.runs_alike(kernel):
             raise DevError(f"{name} from {producer}:\n{comparison.report}")
         return comparison.counts()[kernel]
 

@@ -1,0 +1,138 @@
+/* The executor has one memory and no caches, so a missing fence would change no value. Instead each
+ * thread of the first module lists its fences, barriers and strong accesses, and the same thread
+ * of the second must match each in turn with one that is at least as strong. It may add fences. */
+#include "check/machine.h"
+
+void order_start(Machine *machine, Thread *thread) {
+    if (machine->first) {
+        uint64_t slot = (uint64_t)(thread - machine->threads);
+        thread->events =
+            machine->first->events.items[machine->block_position * machine->thread_count + slot];
+        return;
+    }
+    thread->events = NEW(machine->arena, Events);
+    PUSH(machine->arena, machine->run->events, thread->events);
+}
+
+static bool is_access(const Event *event) {
+    return event->instr->operation.guarantees & IS_STRONG;
+}
+
+static bool same_kind(const Event *a, const Event *b) {
+    static const uint64_t kinds = (uint64_t)1 << WORD_WAIT | (uint64_t)1 << WORD_COMMIT |
+                                  (uint64_t)1 << WORD_ALIAS | (uint64_t)1 << WORD_ARRIVE;
+    const Operation *one = &a->instr->operation;
+    const Operation *other = &b->instr->operation;
+    return one->action == other->action && a->subject == b->subject &&
+           ((one->words ^ other->words) & kinds) == 0;
+}
+
+/* Why an event cannot stand for the one that is expected, or NULL if it can. */
+static const char *shortfall(const Event *expected, const Event *event) {
+    const Operation *wanted = &expected->instr->operation;
+    const Operation *operation = &event->instr->operation;
+    if (!same_kind(expected, event))
+        return is_access(expected) ? "a volatile or atomic access has another kind or size"
+                                   : "a fence, a barrier or a wait is missing";
+    if (wanted->guarantees & ~operation->guarantees)
+        return wanted->action == DO_BAR ? "a barrier has become .aligned"
+                                        : "the memory order is weaker";
+    if (operation->scope < wanted->scope)
+        return "the scope is narrower";
+    if (expected->value && expected->value != event->value)
+        return "a volatile or ordered store has another value";
+    return NULL;
+}
+
+static void note_disorder(Machine *machine, Disorder disorder) {
+    if (!machine->run->disorder.reason)
+        machine->run->disorder = disorder;
+}
+
+static void count_event(Thread *thread, const Operation *operation) {
+    bool is_dependent = operation->action == DO_GRIDDEPCONTROL;
+    bool waits = is_dependent && has(operation, WORD_WAIT);
+    if (((operation->guarantees & ACQUIRES) || waits) && thread->acquires < UINT8_MAX - 1)
+        thread->acquires++;
+    if ((operation->guarantees & RELEASES) && thread->releases < UINT8_MAX - 1)
+        thread->releases++;
+}
+
+static void add_event(Machine *machine, Event event) {
+    Thread *thread = machine->thread;
+    if (machine->is_reference) {
+        spend_memory(machine, 2 * sizeof event);
+        PUSH(machine->arena, *thread->events, event);
+        count_event(thread, &event.instr->operation);
+        return;
+    }
+    if (thread->matched == thread->events->count)
+        return;
+    const Event *expected = &thread->events->items[thread->matched];
+    const char *reason = shortfall(expected, &event);
+    if (!reason) {
+        count_event(thread, &expected->instr->operation);
+        thread->matched++;
+        thread->nearest = (Disorder){0};
+        return;
+    }
+    /* A fence that falls short may be an added one, with the right one still to come. */
+    if (!thread->nearest.after)
+        thread->nearest = (Disorder){reason, expected->instr->stmt,
+                                     same_kind(expected, &event) ? event.instr->stmt : NULL};
+    if (is_access(&event))
+        note_disorder(machine, thread->nearest);
+}
+
+void order_fence(Machine *machine) {
+    const Instr *instr = machine->instr;
+    const Operation *operation = &instr->operation;
+    Thread *thread = machine->thread;
+    thread->has_waited |= operation->action == DO_GRIDDEPCONTROL && has(operation, WORD_WAIT);
+    uint64_t subject = instr->source_count ? (uint32_t)thread->sources[0].bits : operation->space;
+    add_event(machine, (Event){.instr = instr, .subject = subject});
+}
+
+void order_access(Machine *machine, uint64_t key, unsigned size) {
+    const Instr *instr = machine->instr;
+    Thread *thread = machine->thread;
+    thread->has_waited |= (instr->operation.guarantees & ACQUIRES) != 0;
+    Event event = {.instr = instr, .subject = mix(key, size)};
+    uint64_t mask = low_mask(instr->operation.type.bits);
+    for (uint32_t i = 1; instr->operation.action == DO_ST && i < instr->source_count; i++) {
+        Value value = thread->sources[i];
+        if ((~value.known & mask) || (machine->is_reference && (value.origin & ORIGIN_FRAME))) {
+            event.value = 0;
+            break;
+        }
+        event.value = mix(event.value, value.bits & mask);
+    }
+    add_event(machine, event);
+}
+
+static void lower_to(uint8_t *least, uint8_t count) {
+    if (!*least || count < *least)
+        *least = count;
+}
+
+void order_weak_access(const Machine *machine, History *history, unsigned size, bool writes) {
+    uint8_t count = 1 + (writes ? machine->thread->releases : machine->thread->acquires);
+    /* Nothing orders these loads in the first place. */
+    if (!writes && has(&machine->instr->operation, WORD_NC) && machine->is_reference)
+        count = 1;
+    for (; size > 0; size--, history++) {
+        lower_to(writes ? &history->earliest_store : &history->earliest_load, count);
+        if (writes && count > history->latest_store)
+            history->latest_store = count;
+    }
+}
+
+void order_finish(Machine *machine) {
+    const Thread *thread = machine->thread;
+    if (machine->is_reference || thread->matched == thread->events->count)
+        return;
+    const Stmt *missed = thread->events->items[thread->matched].instr->stmt;
+    note_disorder(machine, thread->nearest.reason
+                               ? thread->nearest
+                               : (Disorder){"a fence, a barrier or a wait is missing", missed});
+}
