@@ -205,7 +205,7 @@ static void put_parameters(const Emitter *emitter, SymbolList parameters) {
     put(emitter, ")");
 }
 
-void emit_header(const Emitter *emitter, const Function *function) {
+static void put_signature(const Emitter *emitter, const Function *function) {
     put_linkage(emitter, function->symbol->linkage);
     put_word(emitter, function->is_kernel ? "entry" : "func");
     put_attributes(emitter, function->attributes);
@@ -217,7 +217,20 @@ void emit_header(const Emitter *emitter, const Function *function) {
     /* Before PTX 1.4 a kernel has no list, and declares its parameters in its body. */
     if (function->inputs.count || emitter->module->version >= 104)
         put_parameters(emitter, function->inputs);
+}
+
+void emit_header(const Emitter *emitter, const Function *function) {
+    put_signature(emitter, function);
     emit_source(emitter, function->directives);
+}
+
+static void put_prototype(const Emitter *emitter, const Function *function) {
+    put_signature(emitter, function);
+    for (uint32_t i = 0; i < function->convention.count; i++) {
+        put(emitter, " ");
+        emit_source(emitter, function->convention.items[i]);
+    }
+    put(emitter, ";");
 }
 
 static void put_instruction(const Emitter *emitter, const Stmt *stmt) {
@@ -250,8 +263,7 @@ void emit_statement(const Emitter *emitter, const Stmt *stmt) {
         emit_declaration(emitter, stmt->symbol);
         put(emitter, ";");
     } else if (stmt->kind == STMT_PROTOTYPE) {
-        emit_header(emitter, stmt->function);
-        put(emitter, ";");
+        put_prototype(emitter, stmt->function);
     } else {
         emit_source(emitter, stmt->span);
     }

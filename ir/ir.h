@@ -217,6 +217,7 @@ typedef enum Annotation {
     ANNOTATION_SKIP = 1 << 2,
 } Annotation;
 
+typedef LIST(Span) SpanList;
 typedef LIST(Symbol *) SymbolList;
 typedef LIST(Stmt *) StmtList;
 typedef LIST(Function *) FunctionList;
@@ -241,7 +242,8 @@ struct Function {
     uint32_t min_blocks, max_registers;
     Span span; /* of the definition, from its linkage to its `}` */
     Span attributes;
-    Span directives; /* between the parameters and the body */
+    Span directives;     /* between the parameters and the body */
+    SpanList convention; /* those of them that a prototype repeats; ptxas refuses any other there */
 
     Arena *arena;          /* Module.bodies, which holds the parameters and the rest */
     Stmt *first, *last;    /* the outer `{` and `}`; NULL with no body */

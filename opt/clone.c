@@ -102,6 +102,7 @@ Function *clone_function(Module *module, Function *original) {
     clone->annotations = original->annotations;
     clone->span = original->span;
     clone->directives = original->directives;
+    clone->convention = original->convention;
     copy_names(clone, original);
     EACH_STMT (stmt, original)
         copy_statement(clone, stmt);

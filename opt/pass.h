@@ -44,7 +44,7 @@ struct Optimizer {
     const CallGraph *calls;      /* NULL while the module is still being parsed */
     bool has_calling_kernel;     /* if not, no pass gains from a summary */
     bool has_restrict;           /* some kernel may be under the promise */
-    bool maps_shared; /* some function makes addresses in another block's shared memory */
+    bool uses_clusters;          /* some function that calls or is called does */
     uint64_t rewrites;
 };
 

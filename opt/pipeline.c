@@ -187,8 +187,7 @@ void optimizer_admit(Optimizer *optimizer, Function *function) {
         return;
     optimizer->has_restrict |=
         settings->promises.rules.count || (function->annotations & ANNOTATION_RESTRICT);
-    EACH_INSTR (stmt, function)
-        optimizer->maps_shared |= is_opcode(stmt, OP_MAPA);
+    optimizer->uses_clusters |= uses_clusters(optimizer->module, function);
 }
 
 bool optimize_early(Optimizer *optimizer, Function *function) {

@@ -52,6 +52,7 @@ typedef struct Header {
     Token name;
     SymbolList results, inputs;
     Span directives;
+    SpanList convention;
     uint32_t max_threads[3], required_threads[3], min_blocks, max_registers;
 } Header;
 

@@ -36,6 +36,10 @@ void add_function_directive(Parser *parser, Token word) {
         take_numbers(parser, &header->min_blocks, 1);
     else if (token_is(parser, word, ".maxnreg"))
         take_numbers(parser, &header->max_registers, 1);
+    else if (token_is(parser, word, ".noreturn") || token_is(parser, word, ".abi_preserve") ||
+             token_is(parser, word, ".abi_preserve_control"))
+        PUSH(&parser->module->arena, header->convention,
+             (Span){word.span.begin, parser->previous_end});
     header->directives.end = parser->previous_end;
     parser->numbers.count = 0;
 }
@@ -99,6 +103,7 @@ void begin_body(Parser *parser, Token brace) {
     function->span.begin = header->begin;
     function->attributes = header->attributes;
     function->directives = header->directives;
+    function->convention = header->convention;
     memcpy(function->max_threads, header->max_threads, sizeof header->max_threads);
     memcpy(function->required_threads, header->required_threads, sizeof header->required_threads);
     function->min_blocks = header->min_blocks;

@@ -13,6 +13,10 @@ FLAGS = {
     "self_relative_pointer": [],
     "fold_across_frame_objects": ["--assume=frame-objects,no-index-wrap"],
     "restrict_end_after_loop": ["--restrict"],
+    "restrict_end_by_reference": ["--restrict"],
+    "restrict_chosen_end": ["--restrict"],
+    "restrict_indexed_bounds": ["--restrict"],
+    "restrict_range_by_value": ["--restrict"],
 }
 
 

@@ -65,6 +65,15 @@ def test_saved_on_windows(path, optimize, assemble):
     assemble(optimize(path.read_bytes().replace(b"\n", b"\r\n")))
 
 
+def test_prototype_of_a_clone_repeats_only_the_calling_convention(optimize, assemble):
+    text = (TESTS / "cases/forward-copies/call_other_caller.ptx").read_text()
+    text = re.sub(r"\.version \S+", ".version 9.4", text)
+    text = re.sub(r"(\.func .*\))\n{", r'\1 .abi_preserve 8 .language "ptx"\n{', text)
+    output = optimize(text.encode())
+    assert re.search(rb"\$generic\([^)]*\) \.abi_preserve 8;", output)
+    assemble(output)
+
+
 @pytest.mark.parametrize("directive", DIRECTIVES)
 def test_unknown_directive_between_functions_costs_nothing(directive, optimize):
     text = f"{HEADER}{directive}\n{kernel()}{directive}"

@@ -18,7 +18,7 @@ static Provenance as_passed(Pass *pass, const Operand *argument) {
     }
     bool is_other_window = value.taint & origins->windows & ~OUTSIDE_GLOBAL;
     value.taint = (value.taint & OUTSIDE_GLOBAL) | (is_other_window ? ORIGIN_BIT(ORIGIN_LOCAL) : 0);
-    value.bases = 0;
+    value.bases = value.terms = 0;
     return value;
 }
 

@@ -1,6 +1,8 @@
 /* Which origins leave the function's sight: stored, shuffled, returned, or kept by a callee. */
 #include "opt/analysis/origins.h"
 
+#include <string.h>
+
 static void escape(Origins *origins, OriginSet set, const Stmt *at) {
     EACH_BIT (bit, set & ~origins->escaped)
         origins->items[bit].escape = at;
@@ -53,12 +55,18 @@ static void fill_slots(Pass *pass, Origins *origins) {
     }
 }
 
+/* It is given a buffer on the stack, and hands nothing of its address back. */
+static bool is_printf(const Stmt *call) {
+    const Function *callee = call_parts(call).callee;
+    return callee && !callee->is_defined && strcmp(function_name(callee), "vprintf") == 0;
+}
+
 static void find_call_escapes(Pass *pass, Origins *origins, const Stmt *call) {
     const Summary *summary = summary_of_call(pass, call);
     Operands arguments = call_parts(call).arguments;
     for (uint32_t i = 0; i < arguments.count; i++) {
         Provenance passed = argument_provenance(pass, origins, &arguments.items[i]);
-        if (i >= 64 || (summary && (summary->keeps_inputs >> i & 1)))
+        if (summary ? i >= 64 || (summary->keeps_inputs >> i & 1) : !is_printf(call))
             escape_value(origins, passed, call);
         /* Given a parameter's address, even a reader can load the pointers in it. */
         escape(origins,
@@ -140,7 +148,4 @@ void find_escapes(Pass *pass, Origins *origins) {
     EACH_INSTR (stmt, pass->function)
         find_escapes_in(pass, origins, stmt);
     spread_escapes(pass, origins);
-    /* The distance to another block's shared memory fits 32 bits, and any function may store it. */
-    origins->leaks_window |=
-        pass->optimizer->maps_shared && (pass->function->has_calls || !pass->function->is_kernel);
 }

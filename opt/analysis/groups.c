@@ -5,54 +5,68 @@
  */
 #include "opt/analysis/origins.h"
 
-/* The origins that the two sides of an instruction bring together; none if either has none. */
+/* A pointer counts in any form. Another word counts only unscaled, where it may link two pointers:
+ * as a length it is scaled, so `in + n` and `out + n` stay apart. */
+static OriginSet pointers_in(const Origins *origins, Provenance value) {
+    return (is_index(value) ? value.taint : value.bases) & origins->pointers;
+}
+
+static OriginSet side_of(const Origins *origins, Provenance value) {
+    return (value.terms & ~origins->windows) | pointers_in(origins, value);
+}
+
+/* A compiler that wants a difference in 32 bits loads only the low half of a pointer. */
+static OriginSet side_against(const Origins *origins, Provenance value, Provenance other) {
+    bool may_be_half = is_index(value) && is_index(other) && other.terms;
+    return side_of(origins, value) | (may_be_half && (value.taint & ELSEWHERE) ? ELSEWHERE : 0);
+}
+
 static OriginSet meeting(OriginSet a, OriginSet b) {
     return a && b ? a | b : 0;
 }
 
-/* A length is no pointer, so `in + n` and `out + n` stay apart. A word that stands alone counts
- * even if nothing is read through it, as it may link two others. A `.func` cannot tell which is
- * which. */
-static OriginSet side_of(const Pass *pass, const Origins *origins, Provenance value,
-                         bool counts_alone) {
-    OriginSet all = value.bases & ~origins->windows;
-    /* Compilers narrow a difference by narrowing both sides. */
-    if (is_index(value))
-        all = value.taint & ~origins->windows & ~ELSEWHERE;
-    if (!pass->function->is_kernel)
-        return all;
-    OriginSet pointers = all & origins->pointers & ~ELSEWHERE;
-    return pointers || !counts_alone || !(value.traits & IS_UNSCALED) ? pointers : all;
+/* Any pure instruction on two integers may compare them, but for those that cannot. */
+static bool can_relate(const Stmt *stmt) {
+    switch (stmt->mnemonic->opcode) {
+    case OP_MOV:
+    case OP_SELP:
+    case OP_AND:
+    case OP_OR:
+    case OP_MUL:
+    case OP_SHL:
+    case OP_SHR:
+        return false;
+    default:
+        return stmt->count > 2 && stmt->mnemonic->effects.memory == MEMORY_NONE &&
+               stmt->mnemonic->effects.motion != MOTION_CONVERGENT &&
+               (type_is_integer(stmt->mnemonic->type) ||
+                type_is_integer(stmt->mnemonic->source_type));
+    }
 }
 
-static bool can_relate(const Stmt *stmt) {
-    Opcode opcode = stmt->mnemonic->opcode;
-    bool is_wide = stmt->mnemonic->type.bits == 64;
-    return type_is_integer(stmt->mnemonic->type) && stmt->count > 2 &&
-           (opcode == OP_SETP || opcode == OP_SUB || opcode == OP_XOR || opcode == OP_MIN ||
-            opcode == OP_MAX || (is_wide && (opcode == OP_ADD || opcode == OP_MAD)));
+/* Only a pointer plus its offset relates nothing. `a + ~b` is a difference, and two pointers are
+ * added only to subtract a third. */
+static OriginSet related_by_sum(const Origins *origins, Provenance a, Provenance b) {
+    if ((a.traits | b.traits) & SUBTRACTS && a.terms && b.terms)
+        return meeting(side_against(origins, a, b), side_against(origins, b, a));
+    bool is_offset = !a.terms != !b.terms || (a.terms && !is_index(a) && !is_index(b) &&
+                                              (a.traits & b.traits & MAY_BE_OFFSET));
+    return is_offset ? 0 : meeting(pointers_in(origins, a), pointers_in(origins, b));
 }
 
 static OriginSet related_by(Pass *pass, Origins *origins, const Stmt *stmt) {
     Operands left = operand_at(stmt, 1);
-    Operands right = operand_at(stmt, is_opcode(stmt, OP_MAD) ? 3 : 2);
+    Operands right = operand_at(stmt, 2);
     if (!left.count || !right.count)
         return 0;
     Provenance a = provenance_at(pass, origins, left.items);
     Provenance b = provenance_at(pass, origins, right.items);
-    bool subtracts = true;
-    if (is_opcode(stmt, OP_MAD)) {
-        int64_t factor;
-        if (!constant_of(pass, &stmt->operands[2], 64, &factor) || factor != -1)
-            return 0;
-    } else if (is_opcode(stmt, OP_ADD)) {
-        /* `a + ~b` is a difference, and two pointers are added only to subtract a third. */
-        subtracts = (a.traits | b.traits) & SUBTRACTS;
-        bool has_pointer = !(a.traits & b.traits & MAY_BE_OFFSET) && pass->function->is_kernel;
-        if (!(a.traits & b.traits & IS_UNSCALED) || !(subtracts || has_pointer))
-            return 0;
-    }
-    return meeting(side_of(pass, origins, a, subtracts), side_of(pass, origins, b, subtracts));
+    if (is_opcode(stmt, OP_MAD))
+        return related_by_sum(origins, product_provenance(pass, origins, stmt, a, b),
+                              provenance_at(pass, origins, &stmt->operands[stmt->count - 1]));
+    if (is_opcode(stmt, OP_ADD))
+        return related_by_sum(origins, a, b);
+    return meeting(side_against(origins, a, b), side_against(origins, b, a));
 }
 
 static OriginSet related_by_call(Pass *pass, Origins *origins, const Stmt *call) {
@@ -61,9 +75,18 @@ static OriginSet related_by_call(Pass *pass, Origins *origins, const Stmt *call)
     OriginSet related = 0;
     for (uint32_t i = 0; summary && i < arguments.count && i < 64; i++)
         if (summary->groups_inputs >> i & 1)
-            related |= side_of(pass, origins,
-                               argument_provenance(pass, origins, &arguments.items[i]), true);
+            related |= side_of(origins, argument_provenance(pass, origins, &arguments.items[i]));
     return related;
+}
+
+/* A pointer that is picked by an index may be any that it overlaps. */
+static OriginSet with_overlapping(const Origins *origins, OriginSet set) {
+    OriginSet words = set ? origins_of_kind(origins, ORIGIN_WORD) : 0;
+    EACH_BIT (picked, set & words)
+        EACH_BIT (other, words)
+            if (words_overlap(&origins->items[picked], &origins->items[other]))
+                set |= ORIGIN_BIT(other);
+    return set;
 }
 
 static void join(Origins *origins, OriginSet set) {
@@ -74,17 +97,26 @@ static void join(Origins *origins, OriginSet set) {
         origins->items[bit].group = group;
 }
 
+static OriginSet based_on(Pass *pass, Origins *origins, const Stmt *stmt) {
+    const Summary *summary = is_opcode(stmt, OP_CALL) ? summary_of_call(pass, stmt) : NULL;
+    Operands arguments = summary ? call_parts(stmt).arguments : (Operands){0};
+    OriginSet bases = 0;
+    for (uint32_t i = 0; i < arguments.count && i < 64; i++)
+        if (summary->writes_inputs >> i & 1)
+            bases |= argument_provenance(pass, origins, &arguments.items[i]).bases;
+    const Operand *address = is_opcode(stmt, OP_CVTA) ? &stmt->operands[1] : address_of(stmt);
+    if (address && stmt->mnemonic->space <= SPACE_GLOBAL)
+        bases |= provenance_at(pass, origins, address).bases;
+    return bases;
+}
+
+/* A `.func` cannot tell which of its arguments are pointers. */
 static void find_pointers(Pass *pass, Origins *origins) {
-    EACH_INSTR (stmt, pass->function) {
-        const Operand *address = is_opcode(stmt, OP_CVTA) && stmt->count == 2 ? &stmt->operands[1]
-                                 : stmt->mnemonic->space <= SPACE_GLOBAL      ? address_of(stmt)
-                                                                              : NULL;
-        if (address && stmt->mnemonic->space <= SPACE_GLOBAL)
-            origins->pointers |= provenance_at(pass, origins, address).bases;
-        Operands arguments = is_opcode(stmt, OP_CALL) ? call_parts(stmt).arguments : (Operands){0};
-        for (uint32_t i = 0; i < arguments.count; i++)
-            origins->pointers |= argument_provenance(pass, origins, &arguments.items[i]).bases;
-    }
+    origins->pointers = pass->function->is_kernel ? 0 : origins_of_kind(origins, ORIGIN_WORD);
+    EACH_INSTR (stmt, pass->function)
+        origins->pointers |= based_on(pass, origins, stmt);
+    origins->pointers =
+        with_overlapping(origins, origins->pointers) & ~origins->windows & ~ELSEWHERE;
 }
 
 static bool may_be_restricted(const Pass *pass) {
@@ -108,10 +140,12 @@ void find_groups(Pass *pass, Origins *origins) {
         origins->compared |= related;
         join(origins, related);
     }
+    EACH_BIT (bit, origins->compared)
+        join(origins, with_overlapping(origins, ORIGIN_BIT(bit)));
     if (pass->function->is_kernel)
         join(origins, unseen ? unseen | ELSEWHERE : 0);
     OriginSet unpromised = origins_of_kind(origins, ORIGIN_WORD) & ~origins->restricted;
-    EACH_BIT (bit, unpromised & origins->compared)
+    EACH_BIT (bit, unpromised)
         origins->restricted &= ~origins->items[bit].group;
 }
 
@@ -119,7 +153,7 @@ bool joins_group(Pass *pass, const Stmt *stmt) {
     if (!may_be_restricted(pass) || !can_relate(stmt))
         return false;
     Origins *origins = origins_of(pass);
-    OriginSet related = related_by(pass, origins, stmt);
+    OriginSet related = with_overlapping(origins, related_by(pass, origins, stmt));
     /* Two loaded values may prove to be parameters, once their frame is in registers. */
     return lowest_bit(related) != related || (related == ELSEWHERE && origins->escaped) ||
            (related && !pass->function->is_kernel);

@@ -1,6 +1,8 @@
 /* From each value's provenance to aliasing, and what a statement touches. */
 #include "opt/analysis/origins.h"
 
+#include <string.h>
+
 #define EVERYTHING (~(OriginSet)0)
 
 OriginSet origins_of_kind(const Origins *origins, OriginKind kind) {
@@ -71,12 +73,25 @@ static void find_aliases(Pass *pass, Origins *origins) {
             origins->items[i].aliases |= own[member];
 }
 
+bool uses_clusters(const Module *module, const Function *function) {
+    enum { FIRST_WITH_CLUSTERS = 90 };
+    for (const Stmt *stmt = function->first; module->sm >= FIRST_WITH_CLUSTERS && stmt;
+         stmt = stmt->next)
+        if (is_opcode(stmt, OP_MAPA) ||
+            (is_opcode(stmt, OP_OTHER) && strstr(stmt->mnemonic->text, "cluster")))
+            return true;
+    return false;
+}
+
 Origins *origins_of(Pass *pass) {
     if (pass->analyses.origins)
         return pass->analyses.origins;
     Origins *origins = pass->analyses.origins = NEW(pass->arena, Origins);
     if (!pass->function->is_kernel)
         find_exposed_inputs(pass, origins);
+    origins->uses_clusters = pass->function->is_kernel && !pass->function->has_calls
+                                 ? uses_clusters(pass->module, pass->function)
+                                 : pass->optimizer->uses_clusters;
     trace_provenance(pass, origins);
     find_escapes(pass, origins);
     find_restricted(pass, origins);
@@ -92,6 +107,11 @@ Space space_of(Pass *pass, const Operand *address) {
     Provenance value = provenance_at(pass, origins, address);
     if (!origins->settled || !value.spaces || lowest_bit(value.spaces) != value.spaces ||
         (value.traits & MAY_LACK_BASE) || ((value.traits & HIDDEN) && origins->leaks_window))
+        return SPACE_GENERIC;
+    /* The distance to another block's shared memory is as small as an index, and the same in
+     * every launch. */
+    if (value.spaces == 1U << SPACE_SHARED && value.taint != ORIGIN_BIT(ORIGIN_SHARED) &&
+        origins->uses_clusters)
         return SPACE_GENERIC;
     return (Space)__builtin_ctz(value.spaces);
 }

@@ -18,14 +18,15 @@ struct Origins {
     Provenance *of; /* by value */
     Origin items[MOST_ORIGINS];
     uint32_t count;
-    Provenance *slots;       /* by symbol id: what is stored in a call's argument slot */
-    OriginSet windows;       /* those that may be outside the global space */
-    OriginSet pointers;      /* those that some access is based on */
-    OriginSet compared;      /* those that are compared or subtracted, with any base */
-    OriginSet escaped;       /* those that may come back from memory or from a call */
-    OriginSet restricted;    /* the words that are promised to be `restrict` */
-    bool leaks_window;       /* so a loaded number may be a distance to or from a window */
-    bool read_in_pieces;     /* some parameter is, that could hold a pointer */
+    Provenance *slots;    /* by symbol id: what is stored in a call's argument slot */
+    OriginSet windows;    /* those that may be outside the global space */
+    OriginSet pointers;   /* those that some access is based on */
+    OriginSet compared;   /* those that are compared or subtracted, with any base */
+    OriginSet escaped;    /* those that may come back from memory or from a call */
+    OriginSet restricted; /* the words that are promised to be `restrict` */
+    bool leaks_window;    /* so a loaded number may be a distance to or from a window */
+    bool uses_clusters;   /* so any number may be the distance to another block's shared memory */
+    bool read_in_pieces;  /* some parameter is, that could hold a pointer */
     uint64_t inputs_exposed; /* a bit for each parameter whose address a `.func` takes */
 };
 
@@ -69,6 +70,10 @@ bool joins_group(Pass *pass, const Stmt *stmt);
 /* origins.c */
 Origins *origins_of(Pass *pass);
 OriginSet origins_of_kind(const Origins *origins, OriginKind kind);
+
+/* Whether it maps or waits for the shared memory of other blocks, without which it cannot use it.
+ */
+bool uses_clusters(const Module *module, const Function *function);
 
 /* The one space that a generic address must be in, or SPACE_GENERIC. */
 Space space_of(Pass *pass, const Operand *address);

@@ -28,17 +28,21 @@ Provenance number_provenance(int64_t number) {
 }
 
 Provenance mixed(const Pass *pass, const Origins *origins, Provenance all, unsigned bits) {
-    unsigned hidden = all.traits & HIDDEN;
+    unsigned kept = all.traits & (HIDDEN | SUBTRACTS);
     if (bits <= INDEX_BITS) {
-        Provenance index = index_of(all.taint, bits, hidden);
+        Provenance index = index_of(all.taint, bits, kept);
+        index.terms = all.terms;
         if (has_window(all) && (all.taint & origins->windows))
             index.spaces = ANY_SPACE;
         return index;
     }
     unsigned promised = pass->assumptions & ASSUME_GLOBAL_POINTERS ? FROM_LOAD : 0;
-    return (Provenance){all.taint, all.taint,
-                        has_window(all) || (hidden & ~promised) ? ANY_SPACE : NO_WINDOW, 64,
-                        (uint16_t)(hidden | MAY_BE_OFFSET | (all.taint ? 0 : MAY_LACK_BASE))};
+    return (Provenance){all.taint,
+                        all.taint,
+                        has_window(all) || (kept & HIDDEN & ~promised) ? ANY_SPACE : NO_WINDOW,
+                        64,
+                        (uint16_t)(kept | MAY_BE_OFFSET | (all.taint ? 0 : MAY_LACK_BASE)),
+                        all.terms};
 }
 
 static bool is_certain_pointer(Provenance a) {
@@ -65,15 +69,17 @@ static Provenance indexed(Provenance pointer, Provenance index) {
     Provenance result = pointer;
     result.taint |= index.taint;
     result.traits |= index.traits & HIDDEN;
-    if (index.taint & pointer.bases & ~ELSEWHERE)
+    if (index.taint & pointer.bases & ~ELSEWHERE) {
         result.bases |= result.taint & ~ELSEWHERE;
+        result.traits |= ADDS_BASE;
+    }
     return result;
 }
 
 /* pointed_into() takes the offset's bases back, unless the pointer is `restrict`. */
 static Provenance displaced(Provenance pointer, Provenance offset) {
     pointer.taint |= offset.taint;
-    pointer.traits |= (offset.traits & (HIDDEN | SUBTRACTS)) | (offset.taint ? ADDS_BASE : 0);
+    pointer.traits |= (offset.traits & HIDDEN) | (offset.taint ? ADDS_BASE : 0);
     return pointer;
 }
 
@@ -92,7 +98,8 @@ static Provenance origins_of_sum(Provenance a, Provenance b) {
     }
     if (may_cancel || is_certain_pointer(a))
         both.bases = both.taint;
-    both.traits = (both.traits | MAY_BE_OFFSET) & ~MAY_BE_NULL;
+    both.traits =
+        (both.traits | MAY_BE_OFFSET | (a.taint && b.taint ? ADDS_BASE : 0)) & ~MAY_BE_NULL;
     if (always_has_base(a) || always_has_base(b))
         both.traits &= ~MAY_LACK_BASE;
     return both;
@@ -101,13 +108,8 @@ static Provenance origins_of_sum(Provenance a, Provenance b) {
 Provenance sum_provenance(Provenance a, Provenance b) {
     Provenance result = origins_of_sum(a, b);
     result.spaces = spaces_of_sum(a, b);
-    return result;
-}
-
-static Provenance negative(const Pass *pass, const Origins *origins, Provenance a) {
-    Provenance result = mixed(pass, origins, a, a.bits);
-    if (!is_index(a) && (a.traits & IS_UNSCALED))
-        result.traits |= IS_UNSCALED | SUBTRACTS;
+    result.terms = a.terms | b.terms;
+    result.traits |= (a.traits | b.traits) & SUBTRACTS;
     return result;
 }
 
@@ -120,7 +122,7 @@ static Provenance difference(const Pass *pass, const Origins *origins, Provenanc
         both.spaces = NO_WINDOW;
         return mixed(pass, origins, both, both.traits & ADDS_BASE ? 64 : 32);
     }
-    Provenance result = sum_provenance(a, negative(pass, origins, b));
+    Provenance result = sum_provenance(a, mixed(pass, origins, b, b.bits));
     if (is_certain_pointer(b)) {
         result.bases = result.taint;
         result.traits |= MAY_BE_OFFSET;
@@ -143,7 +145,7 @@ static Provenance product(const Pass *pass, const Origins *origins, const Stmt *
     for (uint32_t i = 1; i < 3 && def->mnemonic->type.bits == 64; i++) {
         int64_t factor;
         if (constant_of(pass, &def->operands[i], 64, &factor) && magnitude(factor) == 1)
-            return factor == 1 ? in[3 - i] : negative(pass, origins, in[3 - i]);
+            return factor == 1 ? in[3 - i] : mixed(pass, origins, in[3 - i], in[3 - i].bits);
     }
     return mixed(pass, origins, joined(in[1], in[2]),
                  growth(pass, def, in, 1) + growth(pass, def, in, 2));
@@ -178,8 +180,7 @@ static Provenance converted(const Pass *pass, const Origins *origins, const Mnem
     if (cvta->space == SPACE_GLOBAL) {
         OriginSet bases = a.bases && !(a.traits & MAY_LACK_BASE) ? a.bases : a.taint | ELSEWHERE;
         return (Provenance){bases, a.taint | bases, NO_WINDOW, 64,
-                            (a.traits & ~(MAY_BE_OFFSET | MAY_LACK_BASE | MAY_BE_NULL)) |
-                                IS_UNSCALED};
+                            a.traits & ~(MAY_BE_OFFSET | MAY_LACK_BASE | MAY_BE_NULL)};
     }
     if (cvta->space == SPACE_GENERIC || cvta->space > SPACE_PARAM) {
         a.taint |= ORIGIN_BIT(ORIGIN_SHARED);
@@ -192,7 +193,7 @@ static Provenance converted(const Pass *pass, const Origins *origins, const Mnem
     /* An address within a window is a small number. */
     if (cvta->modifiers & MOD_TO)
         return index_of(a.taint | bases, 32, a.traits & HIDDEN);
-    return (Provenance){bases, a.taint | bases, (uint8_t)(1U << cvta->space), 64, IS_UNSCALED};
+    return (Provenance){bases, a.taint | bases, (uint8_t)(1U << cvta->space), 64};
 }
 
 /* The rules for 64 bits, where the second operand is a constant. */
@@ -207,7 +208,7 @@ static Provenance with_constant(const Pass *pass, const Origins *origins, const 
     case OP_REM:
         return mixed(pass, origins, a, constant > 0 ? cut_to(bits_of((uint64_t)constant)) : 64);
     default:
-        return constant == -1 ? negative(pass, origins, a) : mixed(pass, origins, a, 64);
+        return constant == -1 ? mixed(pass, origins, a, a.bits) : mixed(pass, origins, a, 64);
     }
 }
 
@@ -261,8 +262,8 @@ static Provenance widened(const Pass *pass, const Origins *origins, const Mnemon
     return bits == 64 ? a : mixed(pass, origins, a, bits);
 }
 
-Provenance compute_provenance(Pass *pass, const Origins *origins, const Stmt *def, unsigned bits,
-                              const Provenance *in, Provenance all) {
+static Provenance compute(Pass *pass, const Origins *origins, const Stmt *def, unsigned bits,
+                          const Provenance *in, Provenance all) {
     const Mnemonic *mnemonic = def->mnemonic;
     int64_t constant;
     if (mnemonic->opcode == OP_AND && def->count == 3 && type_is_integer(mnemonic->type) &&
@@ -278,7 +279,7 @@ Provenance compute_provenance(Pass *pass, const Origins *origins, const Stmt *de
         return widened(pass, origins, mnemonic, in[1]);
     case OP_NEG:
     case OP_NOT:
-        return negative(pass, origins, in[1]);
+        return mixed(pass, origins, in[1], in[1].bits);
     case OP_SELP:
         return joined(in[1], in[2]);
     case OP_MAD:
@@ -292,4 +293,61 @@ Provenance compute_provenance(Pass *pass, const Origins *origins, const Stmt *de
         return def->count == 3 ? compute_binary(pass, origins, def, in, all)
                                : mixed(pass, origins, all, 64);
     }
+}
+
+/* Which operands a product has as they are: those whose other factor is 1 or -1. */
+static Provenance unscaled_factors(const Pass *pass, const Stmt *def, const Provenance *in) {
+    Provenance kept = {0};
+    for (uint32_t i = 1; i < 3; i++) {
+        int64_t factor;
+        if (in[3 - i].terms &&
+            constant_of(pass, &def->operands[i], def->mnemonic->type.bits, &factor) &&
+            magnitude(factor) == 1) {
+            kept = joined(kept, in[3 - i]);
+            kept.traits |= factor < 0 ? SUBTRACTS : 0;
+        }
+    }
+    return kept;
+}
+
+/* Sets `terms` and SUBTRACTS, at any width. */
+static Provenance with_terms(const Pass *pass, const Stmt *def, const Provenance *in,
+                             Provenance all, Provenance result) {
+    switch (def->mnemonic->opcode) {
+    case OP_MUL:
+    case OP_MAD:
+        all = joined(unscaled_factors(pass, def, in), in[3]);
+        break;
+    case OP_SHL:
+    case OP_SHR:
+    case OP_DIV:
+    case OP_REM:
+        all = (Provenance){0};
+        break;
+    case OP_SUB:
+        all.traits |= in[2].terms ? SUBTRACTS : 0;
+        break;
+    case OP_NEG:
+    case OP_NOT:
+    case OP_XOR:
+        all.traits |= SUBTRACTS;
+        break;
+    default:
+        break;
+    }
+    result.terms = all.terms;
+    result.traits = (result.traits & ~SUBTRACTS) | (all.terms ? all.traits & SUBTRACTS : 0);
+    return result;
+}
+
+Provenance compute_provenance(Pass *pass, const Origins *origins, const Stmt *def, unsigned bits,
+                              const Provenance *in, Provenance all) {
+    Provenance result = compute(pass, origins, def, bits, in, all);
+    return all.terms ? with_terms(pass, def, in, all, result) : result;
+}
+
+Provenance product_provenance(const Pass *pass, const Origins *origins, const Stmt *def,
+                              Provenance a, Provenance b) {
+    const Provenance in[4] = {[1] = a, [2] = b};
+    return with_terms(pass, def, in, joined(a, b), product(pass, origins, def, in));
 }

@@ -23,7 +23,7 @@ static OriginSet origin_bit(Origins *origins, OriginKind kind, const Symbol *sym
 static Provenance opaque(const Pass *pass, const Origins *origins, OriginSet taint, unsigned bits,
                          Trait source) {
     Provenance value = mixed(pass, origins, index_of(taint, 0, source), bits);
-    value.traits |= is_index(value) ? 0 : IS_UNSCALED;
+    value.terms = is_index(value) ? taint & ~ELSEWHERE : taint;
     return value;
 }
 
@@ -79,9 +79,11 @@ static Provenance argument(Pass *pass, Origins *origins, const Symbol *input, un
         return opaque(pass, origins, origin, bits, FROM_UNSEEN);
     Provenance given = passed[input->position];
     given.taint |= origin;
+    given.terms = origin;
     if (bits != 64 || input->size != 8)
-        return mixed(pass, origins, given, bits);
-    given.bases = is_index(given) ? 0 : origin;
+        given = mixed(pass, origins, given, bits);
+    else
+        given.bases = is_index(given) ? 0 : origin;
     return given;
 }
 
@@ -126,7 +128,8 @@ static Provenance parameter_bytes(Pass *pass, Origins *origins, ValueId id,
     uint64_t end = (uint64_t)starts.high + size;
     if (size < 8) {
         origins->read_in_pieces = true;
-        return index_of(words_overlapping(origins, parameter, begin, end) | ELSEWHERE, 8 * size, 0);
+        return opaque(pass, origins, words_overlapping(origins, parameter, begin, end) | ELSEWHERE,
+                      8 * size, 0);
     }
     OriginSet word = origin_bit(origins, ORIGIN_WORD, parameter, begin, end);
     if (size > 8 || (parameter->pointee != SPACE_GENERIC && parameter->pointee != SPACE_GLOBAL))

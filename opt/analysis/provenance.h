@@ -36,8 +36,7 @@ typedef enum Trait {
     FROM_LOAD = 1 << 3,   /* something went into it that this launch may have stored */
     FROM_UNSEEN = 1 << 4, /* the same for what a caller, a callee or another thread computed */
     ADDS_BASE = 1 << 5,   /* a term that has bases of its own was taken for an offset */
-    IS_UNSCALED = 1 << 6, /* a base is one of its terms, as it is */
-    SUBTRACTS = 1 << 7,   /* such a term is negated */
+    SUBTRACTS = 1 << 6,   /* one of its `terms` is negated */
     HIDDEN = FROM_LOAD | FROM_UNSEEN,
 } Trait;
 
@@ -53,6 +52,7 @@ typedef struct Provenance {
     uint8_t spaces;  /* as a generic address: a bit for each Space */
     uint8_t bits;    /* of its magnitude: at most INDEX_BITS, or else 64 */
     uint16_t traits;
+    OriginSet terms; /* those of `taint` that are in it unscaled, whole or in part */
 } Provenance;
 
 typedef struct Origins Origins;
@@ -71,17 +71,18 @@ static inline Provenance index_of(OriginSet taint, unsigned bits, unsigned trait
 }
 
 static inline Provenance pointer_to(OriginSet origin, unsigned spaces, unsigned traits) {
-    return (Provenance){origin, origin, (uint8_t)spaces, 64, (uint16_t)(traits | IS_UNSCALED)};
+    return (Provenance){origin, origin, (uint8_t)spaces, 64, (uint16_t)traits, origin};
 }
 
 static inline Provenance joined(Provenance a, Provenance b) {
-    return (Provenance){a.bases | b.bases, a.taint | b.taint, a.spaces | b.spaces,
-                        a.bits > b.bits ? a.bits : b.bits, a.traits | b.traits};
+    return (Provenance){a.bases | b.bases,   a.taint | b.taint,
+                        a.spaces | b.spaces, a.bits > b.bits ? a.bits : b.bits,
+                        a.traits | b.traits, a.terms | b.terms};
 }
 
 static inline bool provenances_equal(Provenance a, Provenance b) {
     return a.bases == b.bases && a.taint == b.taint && a.spaces == b.spaces && a.bits == b.bits &&
-           a.traits == b.traits;
+           a.traits == b.traits && a.terms == b.terms;
 }
 
 /* provenance.c */
@@ -95,6 +96,8 @@ Provenance compute_provenance(Pass *pass, const Origins *origins, const Stmt *de
 
 /* Of any function of `all` that has this many bits. */
 Provenance mixed(const Pass *pass, const Origins *origins, Provenance all, unsigned bits);
+Provenance product_provenance(const Pass *pass, const Origins *origins, const Stmt *def,
+                              Provenance a, Provenance b);
 Provenance number_provenance(int64_t number);
 Provenance sum_provenance(Provenance a, Provenance b);
 
