@@ -116,11 +116,24 @@ static void give_verdict(Checker *checker) {
              unrun[0].count ? unrun[0].items[0] : 0, unrun[1].count ? unrun[1].items[0] : 0);
 }
 
+/* A few threads of each block would seldom be in one warp. */
+static bool has_new_uniformity(const Demand *demand) {
+    for (uint32_t i = 0; i < demand->program->routines.count; i++) {
+        const Routine *routine = demand->program->routines.items[i];
+        for (uint32_t at = 0; at + 1 < routine->code.count; at++)
+            if (claims_uniformity(&routine->code.items[at]) &&
+                demand->needs[routine->code.items[at].id])
+                return true;
+    }
+    return false;
+}
+
 static void run_trials(Checker *checker, const char *demangled) {
     const Program *program = checker->before;
     checker->profile = profile_create(checker->arena, program);
     checker->explored = NEW_ARRAY(checker->arena, uint8_t, point_count(program) + 1);
     checker->changes = changes_find(checker->arena, program, checker->after);
+    checker->before->is_cooperative |= has_new_uniformity(&checker->changes.demands[1]);
     apply_promises(checker, demangled);
     if (!run_launches(checker))
         search(checker);

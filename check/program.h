@@ -108,7 +108,7 @@ struct Program {
     uint64_t next_address[SPACE_CODE + 1];
     uint32_t specials_read; /* a bit for each SpecialId */
     bool has_shared_variables;
-    bool is_cooperative; /* its threads wait for each other */
+    bool is_cooperative; /* its threads wait for each other, or must all run for another reason */
     bool may_interleave; /* a thread may pause between two barriers */
     bool claims_uniformity;
     const char *refusal; /* why it cannot be run at all, or NULL */

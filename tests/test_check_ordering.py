@@ -100,6 +100,7 @@ CLAIMS = {
     "after the paths have met": (f"@p0 bra A; {DATA} A: @p0 bra? B; {DATA} B:", False),
     "on one path": (f"@!p0 bra B; @p0 bra? B; {DATA} B: {FLAG}", True),
     "by warp": (f"setp.lt.u32 p1, i, 32; @p1 bra? B; {DATA} B:", True),
+    "in a late warp": (f"setp.lt.u32 p1, i, 200; @p1 bra? B; {DATA} B:", False),
     "after loops of different lengths": (
         f"""mov.u32 r2, 0; L: add.u32 r2, r2, 1; setp.le.u32 p1, r2, r1; @p1 bra L;
         @p0 bra? B; {DATA} B:""",
