@@ -11,6 +11,7 @@ core_sources += files(
   'opcodes.c',
   'promises.c',
   'ssa.c',
+  'table.c',
   'text.c',
   'verify.c',
 )
