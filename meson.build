@@ -20,7 +20,7 @@ subdir('lexer')
 subdir('parser')
 subdir('opt')
 subdir('emit')
-core_sources += files('driver/library.c', 'driver/messages.c', 'driver/options.c')
+subdir('lib')
 
 # The library with its internals in reach, for ptxopt-check and the unit tests.
 core = static_library(
@@ -36,21 +36,18 @@ libptxopt = shared_library('ptxopt', link_whole: core, version: meson.project_ve
 ptxopt_static_dep = declare_dependency(link_with: core, include_directories: [root_include, include_directories('include')])
 install_headers('include/ptxopt.h')
 
-subdir('driver/cli')
-ptxopt = executable('ptxopt', ptxopt_main, c_args: '-D_GNU_SOURCE', dependencies: cli_support_dep, install: true)
-
 subdir('check')
-subdir('driver/check')
+subdir('programs')
+
+# A program is built in the folder that declares it, and these belong at the top.
+ptxopt = executable('ptxopt', ptxopt_sources, dependencies: cli_support_dep, install: true)
 executable('ptxopt-check', ptxopt_check_sources, dependencies: [check_dep, cli_support_dep], install: true)
+executable('ptxopt-cc', ptxopt_cc_sources, dependencies: wrap_support_dep, install: true)
+executable('ptxopt-ptxas', ptxopt_ptxas_sources, dependencies: wrap_support_dep, install: true)
 
 # The GPU benchmark's runner, and a stand-in for the CUDA driver that runs it on the executor.
-subdir('driver/bench')
 executable('ptxopt-bench', ptxopt_bench_sources, dependencies: [check_dep, cli_support_dep])
 shared_module('executor-driver', executor_driver_sources, name_prefix: '', dependencies: check_dep)
-
-subdir('driver/wrap')
-executable('ptxopt-cc', ptxopt_cc_main, dependencies: wrap_support_dep, install: true)
-executable('ptxopt-ptxas', ptxopt_ptxas_main, dependencies: wrap_support_dep, install: true)
 
 subdir('packaging')
 static_library('ptxopt', sealed_object, install: true)

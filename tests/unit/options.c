@@ -1,5 +1,5 @@
 /* Flags, as the library takes them. */
-#include "driver/options.h"
+#include "lib/options.h"
 #include "tests/unit/support.h"
 
 static ptxopt_options *options;

@@ -1,0 +1,1 @@
+ptxopt_cc_sources = files('compile.c', 'launch.c', 'main.c', 'native.c', 'plan.c', 'products.c', 'redirect.c')

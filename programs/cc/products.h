@@ -1,0 +1,10 @@
+/* Where PTX is itself what the compiler makes, it is rewritten afterwards. */
+#ifndef DRIVER_WRAP_PRODUCTS_H
+#define DRIVER_WRAP_PRODUCTS_H
+
+#include "programs/cc/compile.h"
+
+/* Returns a wait status. */
+int run_and_optimize_products(const Compile *compile);
+
+#endif

@@ -1,0 +1,19 @@
+/* Prints verdicts, for people or as one JSON object a line. */
+#ifndef DRIVER_CHECK_REPORT_H
+#define DRIVER_CHECK_REPORT_H
+
+#include "check/check.h"
+#include "programs/check/sources.h"
+
+typedef struct VerdictReport {
+    Arena *arena;
+    Source *before, *after;
+    uint64_t seed;
+    bool json, counts;
+} VerdictReport;
+
+/* `demangled` may be NULL. */
+void report_verdict(const VerdictReport *report, const Function *function, const char *demangled,
+                    const Verdict *verdict);
+
+#endif

@@ -1,0 +1,7 @@
+subdir('shared')
+subdir('wrap')
+subdir('ptxopt')
+subdir('check')
+subdir('bench')
+subdir('cc')
+subdir('ptxas')

@@ -1,0 +1,19 @@
+/* ptxopt-ptxas: takes ptxas's arguments, and optimizes the PTX before the real ptxas sees it. */
+#include "programs/shared/flags.h"
+#include "programs/wrap/stand_in.h"
+
+int main(int argc, char **argv) {
+    Settings settings = settings_from_environment("ptxopt-ptxas");
+    Words arguments = {0};
+    for (int i = 1; i < argc; i++) {
+        /* Even --help and --version belong to ptxas: Triton reads its version. */
+        if (!is_wrapper_flag(argv[i])) {
+            words_push(&arguments, argv[i]);
+            continue;
+        }
+        const char *refusal = settings_add(&settings, argv[i]);
+        if (refusal)
+            return flags_refuse(&settings.printer, refusal, NULL);
+    }
+    stand_in_for_ptxas(&settings, arguments);
+}

@@ -1,0 +1,1 @@
+ptxopt_ptxas_sources = files('main.c')

@@ -1,0 +1,1 @@
+ptxopt_sources = files('main.c')

@@ -1,0 +1,21 @@
+/* The optimizer's flags, which every program that optimizes takes. */
+#ifndef DRIVER_CLI_FLAGS_H
+#define DRIVER_CLI_FLAGS_H
+
+#include "programs/shared/printer.h"
+
+enum { EXIT_BAD_USAGE = 2 };
+
+extern const char optimizer_flags_help[];
+
+/* Default options that report to `printer` and know C++ names; NULL when out of memory. */
+ptxopt_options *flags_create_options(Printer *printer);
+
+/* Applies one flag to the options, or to the printer. Returns NULL, or why it was refused. */
+const char *flags_apply(ptxopt_options *options, Printer *printer, const char *flag);
+
+/* Each returns the program's exit status. */
+int flags_refuse(Printer *printer, const char *reason, const char *argument);
+int flags_finish_listing(Printer *printer);
+
+#endif

@@ -1,0 +1,33 @@
+/* One run of ptxas for a job. What it printed waits until it is known which run counts. */
+#ifndef DRIVER_WRAP_ASSEMBLY_H
+#define DRIVER_WRAP_ASSEMBLY_H
+
+#include "programs/wrap/figures.h"
+#include "programs/wrap/job.h"
+#include "programs/wrap/rewrite.h"
+
+typedef struct Assembly {
+    int status;
+    const char *ptx;
+    const char *standard_output; /* a file, since `-o /dev/stdout` puts the cubin there */
+    const char *log;
+    FigureList figures;
+} Assembly;
+
+/* The module as it was optimized with the job's choices, and what ptxas made of it. */
+typedef struct Attempt {
+    Rewrite rewrite;
+    Assembly assembly;
+} Attempt;
+
+Assembly assemble(const Job *job, const char *ptx, const char *output);
+Attempt attempt_choices(const Job *job);
+bool is_rewritten(const Job *job, const Attempt *attempt);
+
+/* Prints what the user's own command would have. Returns whether it could. */
+bool replay(const Job *job, const Assembly *assembly);
+
+/* ptxas's first complaint, or else how it ended. */
+const char *reason_for_refusal(const Job *job, const Assembly *assembly);
+
+#endif

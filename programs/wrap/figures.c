@@ -1,0 +1,143 @@
+#include "programs/wrap/figures.h"
+
+#include "programs/shared/demangle.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Registers are given to a warp in units of 8 a thread, from one of a multiprocessor's partitions
+ * (NVIDIA's cuda_occupancy.h). */
+enum { WARP_SIZE = 32, REGISTER_UNIT = 8, REGISTER_FILE = 65536 };
+
+enum { DECIMAL = 10 };
+
+static unsigned warp_slots(unsigned sm) {
+    if (sm == 75)
+        return 32;
+    return (sm >= 86 && sm <= 89) || sm == 101 || sm >= 110 ? 48 : 64;
+}
+
+/* The block size is not known here, so this is the most warps that any launch can keep resident. */
+static unsigned resident_warps(const Figures *kernel) {
+    unsigned units =
+        kernel->registers ? (kernel->registers + REGISTER_UNIT - 1) / REGISTER_UNIT : 1;
+    unsigned partitions = kernel->sm == 60 ? 2 : 4;
+    unsigned registers = kernel->sm == 37 ? 2 * REGISTER_FILE : REGISTER_FILE;
+    unsigned warps = partitions * (registers / partitions / (units * REGISTER_UNIT * WARP_SIZE));
+    return warps < warp_slots(kernel->sm) ? warps : warp_slots(kernel->sm);
+}
+
+/* Raises `*figure` to the number that stands before `unit` in `line`, if there is one. */
+static void read_figure(const char *line, const char *unit, unsigned *figure) {
+    const char *digits = strstr(line, unit);
+    if (!digits)
+        return;
+    while (digits > line && isdigit((unsigned char)digits[-1]))
+        digits--;
+    unsigned number = (unsigned)strtoul(digits, NULL, DECIMAL);
+    if (number > *figure)
+        *figure = number;
+}
+
+static const char *text_after(const char *line, const char *words) {
+    const char *found = strstr(line, words);
+    return found ? found + strlen(words) : NULL;
+}
+
+FigureList figures_parse(const char *log) {
+    Words lines = split_at(log, "\r\n");
+    FigureList list = {.items = allocate(lines.count, sizeof *list.items)};
+    Figures *current = NULL;
+    unsigned sm = 0;
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = lines.items[i];
+        const char *target = text_after(line, "' for 'sm_");
+        const char *name = text_after(line, "Function properties for ");
+        if (!is_verbose_line(line))
+            continue;
+        if (target) {
+            sm = (unsigned)strtoul(target, NULL, DECIMAL);
+        } else if (name) {
+            current = &list.items[list.count++];
+            *current = (Figures){.name = name, .sm = sm};
+            sm = 0;
+        } else if (current) {
+            read_figure(line, " bytes stack frame", &current->stack);
+            read_figure(line, " bytes cumulative stack size", &current->stack);
+            read_figure(line, " bytes spill stores", &current->spill_stores);
+            read_figure(line, " bytes spill loads", &current->spill_loads);
+            read_figure(line, " registers", &current->registers);
+        }
+    }
+    /* A function is listed once for each kernel that calls it; keep its worst. */
+    size_t distinct = 0;
+    for (size_t i = 0; i < list.count; i++) {
+        Figures figures = list.items[i];
+        const Figures *earlier =
+            figures.sm ? NULL : figures_find((FigureList){list.items, distinct}, figures.name);
+        if (!earlier)
+            list.items[distinct++] = figures;
+        else if (figures_regression(earlier, &figures))
+            list.items[earlier - list.items] = figures;
+    }
+    list.count = distinct;
+    return list;
+}
+
+const Figures *figures_find(FigureList list, const char *name) {
+    for (size_t i = 0; i < list.count; i++)
+        if (equal(list.items[i].name, name))
+            return &list.items[i];
+    return NULL;
+}
+
+bool is_verbose_line(const char *line) {
+    return after_prefix(line, "ptxas info") ||
+           (line[0] == ' ' && strstr(line, " bytes stack frame,"));
+}
+
+const char *figures_regression(const Figures *before, const Figures *after) {
+    if (after->stack > before->stack)
+        return format("its stack grew from %u to %u bytes", before->stack, after->stack);
+    if (after->spill_stores > before->spill_stores || after->spill_loads > before->spill_loads)
+        return format("its spill stores and loads went from %u and %u bytes to %u and %u",
+                      before->spill_stores, before->spill_loads, after->spill_stores,
+                      after->spill_loads);
+    if (resident_warps(after) < resident_warps(before))
+        return format("%u registers in place of %u lower its occupancy from %u warps to %u",
+                      after->registers, before->registers, resident_warps(before),
+                      resident_warps(after));
+    return NULL;
+}
+
+const char *readable_name(const char *name) {
+    char *demangled = demangle(name, NULL);
+    const char *readable = demangled ? format("%s", demangled) : name;
+    free(demangled);
+    return readable;
+}
+
+static void print_row(FILE *stream, const char *label, unsigned before, unsigned after) {
+    fprintf(stream, "  %-20s %8u %8u\n", label, before, after);
+}
+
+void figures_report(FILE *stream, const char *title, FigureList before, FigureList after,
+                    Words kept) {
+    for (size_t i = 0; i < before.count; i++) {
+        const Figures *old = &before.items[i];
+        const Figures *new = figures_find(after, old->name);
+        if (!new || !(old->sm || old->stack || new->stack))
+            continue;
+        fprintf(stream, "%s: %s %s%s\n", title, old->sm ? "kernel" : "function",
+                readable_name(old->name), words_have(kept, old->name) ? " (kept by --guard)" : "");
+        fprintf(stream, "  %-20s %8s %8s\n", "", "before", "after");
+        if (old->sm) {
+            print_row(stream, "registers", old->registers, new->registers);
+            print_row(stream, "resident warps", resident_warps(old), resident_warps(new));
+        }
+        print_row(stream, "stack bytes", old->stack, new->stack);
+        print_row(stream, "spill store bytes", old->spill_stores, new->spill_stores);
+        print_row(stream, "spill load bytes", old->spill_loads, new->spill_loads);
+    }
+}

@@ -1,0 +1,15 @@
+/* Questions about a PTX file that ptxas's figures cannot answer. */
+#ifndef DRIVER_WRAP_INSPECT_H
+#define DRIVER_WRAP_INSPECT_H
+
+#include "programs/wrap/words.h"
+
+/* Each names functions; none if the file cannot be parsed. */
+
+/* All that `callers` reach by direct calls. */
+Words callees_of(const char *path, Words callers);
+
+/* Those that copy a by-value struct or array to the stack, or call one that does. */
+Words parameter_copiers(const char *path);
+
+#endif

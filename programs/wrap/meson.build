@@ -1,0 +1,25 @@
+# What ptxopt-cc and ptxopt-ptxas share.
+wrap_support_dep = declare_dependency(
+  dependencies: cli_support_dep,
+  link_with: static_library(
+    'wrap-support',
+    'arguments.c',
+    'assembly.c',
+    'caches.c',
+    'demands.c',
+    'figures.c',
+    'guard.c',
+    'inspect.c',
+    'job.c',
+    'locate.c',
+    'marks.c',
+    'outputs.c',
+    'process.c',
+    'ptxas_command.c',
+    'rewrite.c',
+    'settings.c',
+    'stand_in.c',
+    'words.c',
+    dependencies: cli_support_dep,
+  ),
+)

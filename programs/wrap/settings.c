@@ -1,0 +1,95 @@
+#include "programs/wrap/settings.h"
+
+#include "programs/shared/flags.h"
+#include "programs/wrap/marks.h"
+#include "programs/wrap/outputs.h"
+#include "programs/wrap/process.h"
+
+#include <stdlib.h>
+
+const char wrapper_flags_help[] =
+    "  --strict              fail, where the original PTX would be used with a warning\n"
+    "  --guard               leave out the passes that make a kernel's stack or spills\n"
+    "                        grow, or its registers lower its occupancy\n"
+    "  --report              print each kernel's figures from ptxas, before and after\n"
+    "  --fail-on=local-copy  fail if a kernel still copies a parameter to its stack\n";
+
+bool is_wrapper_flag(const char *flag) {
+    return equal(flag, "--strict") || equal(flag, "--guard") || equal(flag, "--report") ||
+           after_prefix(flag, "--fail-on=");
+}
+
+static const char *check_optimizer_flag(const char *flag) {
+    Printer unused = {0};
+    ptxopt_options *options = ptxopt_options_create();
+    const char *refusal = options ? flags_apply(options, &unused, flag) : "out of memory";
+    if (refusal)
+        refusal = format("%s", refusal);
+    ptxopt_options_destroy(options);
+    return refusal;
+}
+
+const char *settings_add(Settings *settings, const char *flag) {
+    words_push(&settings->all_flags, flag);
+    if (equal(flag, "--strict")) {
+        settings->strict = true;
+    } else if (equal(flag, "--guard")) {
+        settings->guard = true;
+    } else if (equal(flag, "--report")) {
+        settings->report = true;
+    } else if (equal(flag, "--fail-on=local-copy")) {
+        settings->fail_on_local_copy = true;
+    } else if (after_prefix(flag, "--fail-on")) {
+        return "the only condition of --fail-on is --fail-on=local-copy";
+    } else {
+        const char *refusal = check_optimizer_flag(flag);
+        if (refusal)
+            return refusal;
+        words_push(&settings->optimizer_flags, flag);
+    }
+    return NULL;
+}
+
+Settings settings_from_environment(const char *program) {
+    Settings settings = {.printer = printer_create(program)};
+    Words flags = split_quoted(getenv("PTXOPT_FLAGS"));
+    for (size_t i = 0; i < flags.count; i++) {
+        const char *refusal = settings_add(&settings, flags.items[i]);
+        if (refusal && !settings.environment_error)
+            settings.environment_error = format("in PTXOPT_FLAGS: %s", refusal);
+    }
+    return settings;
+}
+
+bool is_strict(const Settings *settings) {
+    return settings->strict || settings->fail_on_local_copy;
+}
+
+bool wants_figures(const Settings *settings) {
+    return settings->guard || settings->report || settings->fail_on_local_copy;
+}
+
+void object(Settings *settings, const char *reason) {
+    print_diagnostic(&settings->printer, PTXOPT_ERROR, "%s", reason);
+    leave_mark(MARK_OBJECTED);
+}
+
+bool tolerate(Settings *settings, const char *reason) {
+    if (is_strict(settings))
+        object(settings, reason);
+    else
+        print_diagnostic(&settings->printer, PTXOPT_WARNING, "%s; using the original PTX", reason);
+    return !is_strict(settings);
+}
+
+void give_up(Settings *settings, Words command, const char *reason) {
+    if (tolerate(settings, reason))
+        become(command);
+    outputs_remove_all();
+    leave(exit_status(reason == settings->environment_error ? EXIT_BAD_USAGE : EXIT_FAILURE));
+}
+
+void refuse_unchecked(Settings *settings, const char *what) {
+    if (settings->fail_on_local_copy)
+        give_up(settings, (Words){0}, format("cannot check %s [--fail-on=local-copy]", what));
+}

@@ -1,0 +1,190 @@
+#include "programs/wrap/words.h"
+
+#include "programs/shared/files.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Every block is chained here, so that a leak checker sees that it is still owned. */
+typedef struct Block {
+    struct Block *older;
+    max_align_t bytes[];
+} Block;
+
+static Block *newest_block;
+
+void *allocate(size_t count, size_t size) {
+    Block *block = calloc(1, sizeof *block + count * size);
+    if (!block) {
+        fputs("ptxopt: error: out of memory\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+    block->older = newest_block;
+    newest_block = block;
+    return block->bytes;
+}
+
+static char *copy_text(const char *text, size_t length) {
+    return memcpy(allocate(length + 1, 1), text, length);
+}
+
+char *format(const char *pattern, ...) {
+    va_list arguments;
+    va_start(arguments, pattern);
+    size_t size = (size_t)vsnprintf(NULL, 0, pattern, arguments) + 1;
+    va_end(arguments);
+    char *text = allocate(size, 1);
+    va_start(arguments, pattern);
+    vsnprintf(text, size, pattern, arguments);
+    va_end(arguments);
+    return text;
+}
+
+const char *read_text(const char *path) {
+    Input input;
+    if (input_read(path, &input) != 0)
+        return NULL;
+    const char *text = copy_text(input.bytes, input.size);
+    input_release(&input);
+    return text;
+}
+
+bool equal(const char *a, const char *b) {
+    return strcmp(a, b) == 0;
+}
+
+const char *after_prefix(const char *text, const char *prefix) {
+    size_t length = strlen(prefix);
+    return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+const char *base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+void words_push(Words *words, const char *word) {
+    /* The capacity is implicit: the next power of two, and one more for the NULL. */
+    if ((words->count & (words->count - 1)) == 0) {
+        const char **grown = allocate(2 * words->count + 2, sizeof *grown);
+        for (size_t i = 0; i < words->count; i++)
+            grown[i] = words->items[i];
+        words->items = grown;
+    }
+    words->items[words->count++] = word;
+}
+
+void words_extend(Words *words, Words more) {
+    for (size_t i = 0; i < more.count; i++)
+        words_push(words, more.items[i]);
+}
+
+Words words_of(const char *only) {
+    return words_copy((Words){&only, 1});
+}
+
+Words words_copy(Words words) {
+    Words copy = {0};
+    words_extend(&copy, words);
+    return copy;
+}
+
+Words words_from(char *const *items) {
+    Words words = {0};
+    for (; *items; items++)
+        words_push(&words, *items);
+    return words;
+}
+
+bool words_have(Words words, const char *word) {
+    for (size_t i = 0; i < words.count; i++)
+        if (equal(words.items[i], word))
+            return true;
+    return false;
+}
+
+bool words_have_either(Words words, const char *one, const char *other) {
+    return words_have(words, one) || words_have(words, other);
+}
+
+const char *words_after(Words words, const char *word) {
+    for (size_t i = words.count; i > 0; i--)
+        if (equal(words.items[i - 1], word))
+            return words.items[i];
+    return NULL;
+}
+
+const char *words_prefixed(Words words, const char *prefix) {
+    for (size_t i = words.count; i > 0; i--)
+        if (after_prefix(words.items[i - 1], prefix))
+            return after_prefix(words.items[i - 1], prefix);
+    return NULL;
+}
+
+const char *join(Words words, const char *separator) {
+    const char *text = "";
+    for (size_t i = 0; i < words.count; i++)
+        text = format("%s%s%s", text, i ? separator : "", words.items[i]);
+    return text;
+}
+
+Words split_at(const char *text, const char *separators) {
+    Words words = {0};
+    while (text && *text) {
+        size_t length = strcspn(text, separators);
+        if (length > 0)
+            words_push(&words, copy_text(text, length));
+        text += length + (text[length] != '\0');
+    }
+    return words;
+}
+
+static bool escapes(char quote, char next) {
+    return next != '\0' && (quote == '\0' || (quote == '"' && strchr("\"\\$`", next)));
+}
+
+Words split_quoted(const char *text) {
+    Words words = {0};
+    char *end = allocate(text ? strlen(text) + 1 : 0, 1);
+    while (text && *text) {
+        if (isspace((unsigned char)*text)) {
+            text++;
+            continue;
+        }
+        words_push(&words, end);
+        for (char quote = '\0'; *text && (quote || !isspace((unsigned char)*text)); text++) {
+            if (*text == '\\' && escapes(quote, text[1]))
+                *end++ = *++text;
+            else if (*text == quote)
+                quote = '\0';
+            else if (!quote && (*text == '"' || *text == '\''))
+                quote = *text;
+            else
+                *end++ = *text;
+        }
+        end++;
+    }
+    return words;
+}
+
+const char *join_quoted(Words words) {
+    size_t size = 1;
+    for (size_t i = 0; i < words.count; i++)
+        size += 2 * strlen(words.items[i]) + strlen("\"\" ");
+    char *text = allocate(size, 1);
+    char *end = text;
+    for (size_t i = 0; i < words.count; i++) {
+        *end++ = '"';
+        for (const char *at = words.items[i]; *at; at++) {
+            if (*at == '"' || *at == '\\')
+                *end++ = '\\';
+            *end++ = *at;
+        }
+        *end++ = '"';
+        *end++ = ' ';
+    }
+    return text;
+}
