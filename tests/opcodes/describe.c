@@ -1,6 +1,6 @@
-/* Shows the opcode table to tests/test_opcodes.py. With no argument, it prints each record's form
- * and modifiers. Otherwise it prints, for each mnemonic, its record's form and whether the
- * record knows all its modifiers. */
+/* Shows the opcode table to tests/reading/test_opcodes.py. With no argument, it prints each
+ * record's form and modifiers. Otherwise it prints, for each mnemonic, its record's form and
+ * whether the record knows all its modifiers. */
 #include <stdio.h>
 
 #include "ir/opcodes.h"

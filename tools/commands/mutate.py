@@ -54,10 +54,10 @@ class Copy:
 
     def failing_case(self, passes: set[str]) -> str | None:
         folders = " or ".join(f"cases/{name}/" for name in sorted(passes))
-        return self.first_failure("tests/test_cases.py", "-k", f"{folders} or traps/")
+        return self.first_failure("tests/passes/test_cases.py", "-k", f"{folders} or traps/")
 
     def failing_test(self, passes: set[str]) -> str | None:
-        return self.failing_case(passes) or self.first_failure("tests/test_generated.py")
+        return self.failing_case(passes) or self.first_failure("tests/passes/test_generated.py")
 
 
 class Programs:

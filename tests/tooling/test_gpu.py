@@ -3,8 +3,8 @@
 import subprocess
 
 import pytest
-from check_modules import edited, module
 
+from tests.support.check_modules import edited, module
 from tools import kernels
 from tools.commands import gpu
 from tools.process import DevError, output_of

@@ -1,8 +1,8 @@
 """The passes' cases, the traps and the traps' legal twins."""
 
 import pytest
-from cases import Case
 
+from tests.support.cases import Case
 from tools import sass
 from tools.optimizer import promises
 from tools.paths import TESTS

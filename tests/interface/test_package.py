@@ -10,8 +10,8 @@ import subprocess
 import sys
 
 import pytest
-from adoption import COPY, call, environment, non_coherent_kernels
 
+from tests.support.adoption import COPY, call, environment, non_coherent_kernels
 from tools import install, kernels
 from tools.paths import ROOT, TESTS
 

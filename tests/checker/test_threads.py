@@ -3,7 +3,8 @@
 import struct
 
 import pytest
-from check_modules import module
+
+from tests.support.check_modules import module
 
 THREADS = 64
 SHARED = ".shared .align 16 .b32 s[64];"

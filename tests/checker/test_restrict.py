@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from check_modules import FOLDER, compiled, edited, module
+
+from tests.support.check_modules import FOLDER, compiled, edited, module
 
 LAUNCH = "version 1\nkernel k\nbuffer a u32[8] 1\narg ptr a\narg ptr a\narg u32 0\n"
 OVERLAP = "st.global.u32 [out], 5; ld.global.u32 r0, [in]; st.global.u32 [out+4], r0;"

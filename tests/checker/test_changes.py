@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from check_modules import compiled, edited, module
 
+from tests.support.check_modules import compiled, edited, module
 from tools import kernels
 
 ALWAYS = "ld.global.u32 r0, [in]; st.global.u32 [out], r0;"

@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from check_modules import HEADER, edited, module
 
+from tests.support.check_modules import HEADER, edited, module
 from tools import kernels
 
 STORE = "st.global.u32 [out], r0;"

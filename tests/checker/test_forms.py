@@ -1,7 +1,8 @@
 """The executor runs only the forms that it models."""
 
 import pytest
-from check_modules import FOLDER, edited, module
+
+from tests.support.check_modules import FOLDER, edited, module
 
 STORE = "st.global.u32 [out], n;"
 

@@ -8,11 +8,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from adoption import NVCC, call, clang, environment, script
 
+from tests.support.adoption import NVCC, call, clang, environment, script
 from tools import install
-
-pytest_plugins = ["launcher_fixtures"]
 
 CLANG_PTX = ("-S", "--cuda-device-only")
 

@@ -7,7 +7,8 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from adoption import (
+
+from tests.support.adoption import (
     COPY,
     NC,
     NVCC,
@@ -21,12 +22,9 @@ from adoption import (
     script,
     stack_sizes,
 )
-
 from tools import install
 from tools.corpus import CURAND_WHEEL
 from tools.paths import ROOT
-
-pytest_plugins = ["launcher_fixtures"]
 
 
 def test_sass_embedded_ptx_and_dependencies(launch, work, compiler):

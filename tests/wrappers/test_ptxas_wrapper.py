@@ -8,7 +8,8 @@ import subprocess
 import sys
 
 import pytest
-from adoption import (
+
+from tests.support.adoption import (
     COPY,
     HEADER,
     PROMOTED,
@@ -21,7 +22,6 @@ from adoption import (
     script,
     stack_sizes,
 )
-
 from tools import install, kernels
 from tools.paths import TESTS
 

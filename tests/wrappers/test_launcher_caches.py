@@ -7,9 +7,8 @@ import socket
 import subprocess
 
 import pytest
-from adoption import NC, NVCC, call, clang, embedded_ptx, script
 
-pytest_plugins = ["launcher_fixtures"]
+from tests.support.adoption import NC, NVCC, call, clang, embedded_ptx, script
 
 
 @pytest.fixture

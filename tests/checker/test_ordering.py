@@ -4,7 +4,8 @@ import re
 from itertools import pairwise
 
 import pytest
-from check_modules import FOLDER, edited, module
+
+from tests.support.check_modules import FOLDER, edited, module
 
 DATA = "st.global.u32 [out], n;"
 FLAG = "st.relaxed.gpu.global.u32 [out+4], 1;"

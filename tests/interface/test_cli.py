@@ -11,9 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from adoption import COPY, HEADER, call, environment, module_of
 
+from tests.support.adoption import COPY, HEADER, call, environment, module_of
 from tools import kernels
+from tools.paths import TESTS
 
 PROMOTED = COPY.replace("ld.global.u32", "ld.global.nc.u32")
 BROKEN = COPY.replace("\tret;", "\tbra nowhere;")
@@ -257,7 +258,7 @@ def test_glob_that_matches_nothing_warns(ptxopt, flag):
 
 
 def test_promises_in_the_source(ptxopt, producer):
-    source = Path(__file__).parent / "programs/promises.cu"
+    source = TESTS / "programs/promises.cu"
     ptx = call(*kernels.compiler(producer), f"-I{kernels.FOLDER}", source, "-o", "-")
 
     def bodies(*flags):

@@ -184,7 +184,8 @@ def test_a_spent_budget_leaves_other_loops_theirs(optimize):
     def loop(label, totals):
         update = "ld.global.u32 r, [d+{0}]; add.u32 r, r, 1; st.global.u32 [d+{0}], r;\n"
         updates = "".join(update.format(4 * i) for i in totals)
-        return f"mov.u32 i, 0; {label}:\n{updates}add.u32 i, i, 1; setp.lt.u32 p, i, 9; @p bra {label};"
+        latch = f"add.u32 i, i, 1; setp.lt.u32 p, i, 9; @p bra {label};"
+        return f"mov.u32 i, 0; {label}:\n{updates}{latch}"
 
     body = loop("costly", range(2000)) + loop("cheap", range(2000, 2020))
     output, remarks = optimize.run(kernel(f".reg .b32 i; {POINTERS}{body}").encode(), "--remarks")

@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from check_modules import HEADER, edited, module
 
+from tests.support.check_modules import HEADER, edited, module
 from tools.paths import TESTS
 
 LOOP = """mov.u32 r0, 0;

@@ -1,7 +1,8 @@
 """A small project, and ptxopt-cc run in it."""
 
 import pytest
-from adoption import COPY, NVCC, clang, environment
+
+from tests.support.adoption import COPY, NVCC, clang, environment
 
 SOURCE = """#include "pair.h"
 extern "C" __global__ void copy(Pair p) { p.out[0] = p.in[0]; }

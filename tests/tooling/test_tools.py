@@ -4,8 +4,8 @@ import argparse
 from collections import Counter
 
 import pytest
-from cases import Case
 
+from tests.support.cases import Case
 from tools import kernels, ptx_text, sass, shapes
 from tools.commands.corpus import Trial
 from tools.scoreboard.board import regressions

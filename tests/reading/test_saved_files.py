@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from adoption import call, environment
 
+from tests.support.adoption import call, environment
 from tools import kernels, sass
 
 BOM = b"\xef\xbb\xbf"

@@ -7,7 +7,8 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from adoption import (
+
+from tests.support.adoption import (
     COPY,
     NC,
     NVCC,
@@ -20,11 +21,8 @@ from adoption import (
     script,
     stack_sizes,
 )
-
 from tools import install
 from tools.paths import TESTS
-
-pytest_plugins = ["launcher_fixtures"]
 
 PROGRAMS = TESTS / "programs"
 CLANG_PTX = ("-S", "--cuda-device-only")

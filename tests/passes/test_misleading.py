@@ -42,7 +42,7 @@ def test_launch_gives_the_same_result(name, producer, optimizes, optimize, compa
 def test_equal_pointers_are_one_group_while_the_comparison_shows(
     producer, optimizes, optimize, compare
 ):
-    """Where a compiler has folded it away, the launch breaks the promise, which is about the PTX."""
+    """Where a compiler has folded it away, the launch breaks the promise made of the PTX."""
     name = "restrict_equal_pointers"
     original = compiled(name, producer, optimizes)
     shows = re.search(rb"setp\.(eq|ne)\.[bsu]64", original)
