@@ -65,10 +65,4 @@ int lexer_next(Lexer *lexer, Token *token);
  * or else to the end of a line that the next does not go on from. False if it never ends. */
 bool lexer_skip_directive(Lexer *lexer);
 
-/* The lexer's helpers, in literals.c. Each is given text that has already matched. */
-bool read_integer(const unsigned char *digit, const unsigned char *end, unsigned base,
-                  uint64_t *value);
-uint64_t read_decimal_float(const unsigned char *text, const unsigned char *end);
-bool read_annotations(const unsigned char *text, const unsigned char *end, uint32_t *annotations);
-
 #endif

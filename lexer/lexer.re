@@ -1,5 +1,6 @@
 /* The tokens of PTX, as ptxas reads them. */
 #include "lexer/lexer.h"
+#include "lexer/literals.h"
 
 #include <string.h>
 

@@ -1,4 +1,5 @@
-#include "lexer/lexer.h"
+#include "lexer/literals.h"
+#include "ir/ir.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,19 +1,19 @@
-/* Constant expressions (PTX ISA, section 4.5), evaluated as ptxas evaluates them. */
-#include "parser/builder.h"
+#include "parser/constants.h"
+#include "parser/errors.h"
 
 #include <string.h>
 
-static Constant truth(bool value) {
-    return (Constant){value, OPERAND_INTEGER, false};
+static ParsedConstant truth(bool value) {
+    return (ParsedConstant){value, OPERAND_INTEGER, false};
 }
 
-static Constant from_double(double value) {
-    Constant constant = {.kind = OPERAND_F64};
+static ParsedConstant from_double(double value) {
+    ParsedConstant constant = {.kind = OPERAND_F64};
     memcpy(&constant.bits, &value, sizeof value);
     return constant;
 }
 
-static double to_double(Parser *parser, Constant a) {
+static double to_double(Parser *parser, ParsedConstant a) {
     if (a.kind == OPERAND_F32)
         fail(parser, parser->previous_end, "a 0f literal cannot be part of an expression");
     if (a.kind == OPERAND_INTEGER)
@@ -23,33 +23,33 @@ static double to_double(Parser *parser, Constant a) {
     return value;
 }
 
-int64_t constant_integer(Parser *parser, Constant a) {
+int64_t constant_integer(Parser *parser, ParsedConstant a) {
     if (a.kind != OPERAND_INTEGER)
         fail(parser, parser->previous_end, "an integer is needed here, not a float");
     return (int64_t)a.bits;
 }
 
-Constant constant_cast(Parser *parser, Token type, Constant a) {
+ParsedConstant constant_cast(Parser *parser, Token type, ParsedConstant a) {
     bool is_unsigned = token_is(parser, type, ".u64");
     if (!is_unsigned && !token_is(parser, type, ".s64"))
         fail_about(parser, type.span, "a constant can be cast to .s64 or .u64, not to %s");
-    return (Constant){(uint64_t)constant_integer(parser, a), OPERAND_INTEGER, is_unsigned};
+    return (ParsedConstant){(uint64_t)constant_integer(parser, a), OPERAND_INTEGER, is_unsigned};
 }
 
-Constant constant_unary(Parser *parser, int op, Constant a) {
+ParsedConstant constant_unary(Parser *parser, int op, ParsedConstant a) {
     if (op == '-' && a.kind != OPERAND_INTEGER)
         return from_double(-to_double(parser, a));
     uint64_t bits = (uint64_t)constant_integer(parser, a);
     if (op == '!')
         return truth(!bits);
-    return (Constant){op == '-' ? -bits : ~bits, OPERAND_INTEGER, op == '~' || a.is_unsigned};
+    return (ParsedConstant){op == '-' ? -bits : ~bits, OPERAND_INTEGER, op == '~' || a.is_unsigned};
 }
 
 static bool is_comparison(int op) {
     return op == '<' || op == '>' || (op >= TOKEN_LE && op <= TOKEN_NE);
 }
 
-static Constant compare(int op, bool less, bool equal, bool greater) {
+static ParsedConstant compare(int op, bool less, bool equal, bool greater) {
     switch (op) {
     case '<':
         return truth(less);
@@ -66,7 +66,7 @@ static Constant compare(int op, bool less, bool equal, bool greater) {
     }
 }
 
-static Constant float_binary(Parser *parser, int op, double a, double b) {
+static ParsedConstant float_binary(Parser *parser, int op, double a, double b) {
     if (is_comparison(op))
         return compare(op, (a < b), a == b, (a > b));
     switch (op) {
@@ -110,7 +110,7 @@ static uint64_t arithmetic(int op, uint64_t a, uint64_t b, bool is_unsigned) {
     }
 }
 
-Constant constant_binary(Parser *parser, int op, Constant a, Constant b) {
+ParsedConstant constant_binary(Parser *parser, int op, ParsedConstant a, ParsedConstant b) {
     if (a.kind != OPERAND_INTEGER || b.kind != OPERAND_INTEGER)
         return float_binary(parser, op, to_double(parser, a), to_double(parser, b));
     if (op == TOKEN_AND || op == TOKEN_OR)
@@ -123,5 +123,6 @@ Constant constant_binary(Parser *parser, int op, Constant a, Constant b) {
     }
     if ((op == '/' || op == '%') && b.bits == 0)
         fail(parser, parser->previous_end, "division by zero in a constant expression");
-    return (Constant){arithmetic(op, a.bits, b.bits, is_unsigned), OPERAND_INTEGER, is_unsigned};
+    return (ParsedConstant){arithmetic(op, a.bits, b.bits, is_unsigned), OPERAND_INTEGER,
+                            is_unsigned};
 }

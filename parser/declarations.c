@@ -1,5 +1,6 @@
-/* Variables and parameters. */
-#include "parser/builder.h"
+#include "parser/declarations.h"
+#include "parser/errors.h"
+#include "parser/scopes.h"
 
 #include <string.h>
 
@@ -120,11 +121,11 @@ void add_initializer(Parser *parser, InitItem item) {
     parser->init_count += parser->init_depth == 1 && item.kind != INIT_CLOSE;
     parser->init_depth += item.kind == INIT_OPEN;
     parser->declared->has_initializer = true;
-    if (parser->options->keep_initializers)
+    if (parser->keep_initializers)
         PUSH(parser->arena, parser->declared->init, item);
 }
 
-void add_literal_initializer(Parser *parser, Constant value) {
+void add_literal_initializer(Parser *parser, ParsedConstant value) {
     add_initializer(parser, (InitItem){.value = constant_operand(value)});
 }
 

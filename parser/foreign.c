@@ -1,5 +1,5 @@
-/* Names the files that people mistake for PTX, and says how to get PTX from each. */
-#include "parser/builder.h"
+#include "parser/foreign.h"
+#include "ir/arena.h"
 
 #include <string.h>
 

@@ -1,14 +1,16 @@
-/* Headers, prototypes, and the two ends of a body. */
-#include "parser/builder.h"
+#include "parser/functions.h"
+#include "parser/errors.h"
+#include "parser/scopes.h"
 
 #include <string.h>
 
 void begin_header(Parser *parser, const Token *linkage, Token keyword) {
     if (!parser->function)
         parser->earlier_bodies = parser->module->bodies;
-    parser->header = (Header){.begin = linkage ? linkage->span.begin : keyword.span.begin,
-                              .linkage = linkage ? (Linkage)linkage->number : LINKAGE_PRIVATE,
-                              .is_kernel = keyword.number};
+    parser->header =
+        (FunctionHeader){.begin = linkage ? linkage->span.begin : keyword.span.begin,
+                         .linkage = linkage ? (Linkage)linkage->number : LINKAGE_PRIVATE,
+                         .is_kernel = keyword.number};
 }
 
 void set_header_name(Parser *parser, Token name) {
@@ -27,7 +29,7 @@ static void take_numbers(const Parser *parser, uint32_t *fields, uint32_t count)
 }
 
 void add_function_directive(Parser *parser, Token word) {
-    Header *header = &parser->header;
+    FunctionHeader *header = &parser->header;
     if (token_is(parser, word, ".maxntid"))
         take_numbers(parser, header->max_threads, 3);
     else if (token_is(parser, word, ".reqntid"))
@@ -60,7 +62,7 @@ Function *declare_function(Parser *parser, Token name) {
     return function;
 }
 
-static void take_signature(Function *function, const Header *header) {
+static void take_signature(Function *function, const FunctionHeader *header) {
     /* ptxas lets the definition leave out the prototype's .weak or .visible. */
     Linkage earlier = function->symbol->linkage;
     if (earlier != LINKAGE_WEAK &&
@@ -94,7 +96,7 @@ static void bind_parameters(Parser *parser, SymbolList parameters) {
 }
 
 void begin_body(Parser *parser, Token brace) {
-    const Header *header = &parser->header;
+    const FunctionHeader *header = &parser->header;
     Function *function = declare_function(parser, header->name);
     if (function->is_defined)
         fail_about(parser, header->name.span, "the function '%s' is already defined");
@@ -130,8 +132,7 @@ void end_body(Parser *parser, Token brace) {
     function->definition =
         add_stmt(parser, STMT_FUNCTION, function->span.begin, function->span.end);
     function->definition->function = function;
-    const ParseOptions *options = parser->options;
-    if (options->on_function && options->on_function(parser->module, function, options->context)) {
+    if (parser->on_function && parser->on_function(parser->module, function, parser->context)) {
         function_forget_body(function);
         arena_rewind(&parser->module->bodies, parser->earlier_bodies);
     }

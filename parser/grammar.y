@@ -7,12 +7,19 @@
 %expect 0
 
 %code requires {
-#include "parser/builder.h"
+#include "parser/declarations.h"
+#include "parser/directives.h"
+#include "parser/errors.h"
+#include "parser/functions.h"
+#include "parser/grammar.h"
+#include "parser/scopes.h"
+#include "parser/shortcut.h"
+#include "parser/statements.h"
 }
 
 %union {
     Token token;
-    Constant constant;
+    ParsedConstant constant;
     Span span;
     uint32_t index;
     int64_t number;
@@ -294,7 +301,7 @@ statement:
   | NAME ':' TARGETS { parser->table = (LabelKind)$3.number; } table_entries ';' {
         add_table(parser, $1, parser->table, $6.span.end);
     }
-  | NAME ':' CALLPROTOTYPE { parser->header = (Header){0}; } results '_' inputs prototype_directives ';' {
+  | NAME ':' CALLPROTOTYPE { parser->header = (FunctionHeader){0}; } results '_' inputs prototype_directives ';' {
         add_table(parser, $1, LABEL_PROTOTYPE, $9.span.end);
     }
   | '{' { open_scope(parser); add_stmt(parser, STMT_OPEN, $1.span.begin, $1.span.end); }
@@ -377,10 +384,10 @@ name:
   | '_' { $$ = add_bare_leaf(parser, OPERAND_SINK); }
 
 expression:
-    INTEGER { $$ = (Constant){$1.number, OPERAND_INTEGER, false}; }
-  | UNSIGNED { $$ = (Constant){$1.number, OPERAND_INTEGER, true}; }
-  | F32 { $$ = (Constant){$1.number, OPERAND_F32, false}; }
-  | F64 { $$ = (Constant){$1.number, OPERAND_F64, false}; }
+    INTEGER { $$ = (ParsedConstant){$1.number, OPERAND_INTEGER, false}; }
+  | UNSIGNED { $$ = (ParsedConstant){$1.number, OPERAND_INTEGER, true}; }
+  | F32 { $$ = (ParsedConstant){$1.number, OPERAND_F32, false}; }
+  | F64 { $$ = (ParsedConstant){$1.number, OPERAND_F64, false}; }
   | '(' expression ')' { $$ = $2; }
   | '(' WORD ')' expression %prec UNARY { $$ = constant_cast(parser, $2, $4); }
   | '+' expression %prec UNARY { $$ = $2; }

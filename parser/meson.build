@@ -1,10 +1,13 @@
 core_sources += files(
   'constants.c',
   'declarations.c',
+  'directives.c',
+  'errors.c',
   'foreign.c',
   'functions.c',
   'parser.c',
   'scopes.c',
+  'state.c',
   'statements.c',
 )
 core_sources += custom_target(

@@ -1,10 +1,9 @@
-/* Name resolution. A declaration hides outer names from that point to its closing brace; a label
- * hides them in the whole of its braces. Each Name points at its current meaning. */
-#include "parser/builder.h"
+#include "parser/scopes.h"
+#include "parser/errors.h"
 
 #include <string.h>
 
-enum { FIRST_MEMBER_CAPACITY = 512 };
+enum { MEMBERS_IN_PAGE = 32 };
 
 /* `%r012` is the prefix `%r` and the index 12. */
 typedef struct Numbered {
@@ -29,42 +28,24 @@ static Symbol *range_holding(const Name *prefix, uint64_t index) {
     return range;
 }
 
-/* Neighbouring registers get neighbouring slots, which keeps the table in the cache. */
-static inline Register **member_slot(const Members *members, const Symbol *range, uint32_t index) {
-    uint32_t step = 0;
-    for (uint32_t i = range->id * 0x9e3779b1U + index;; i += step) {
-        Register **slot = &members->slots[i & (members->capacity - 1)];
-        if (!*slot || ((*slot)->symbol == range && (*slot)->index == index))
-            return slot;
-        step = (index * 0x85ebca6bU >> 4) | 1;
-    }
-}
-
-static void grow_members(Members *members, const Function *function) {
-    arena_release(&members->arena);
-    members->capacity = members->capacity ? 4 * members->capacity : FIRST_MEMBER_CAPACITY;
-    members->slots = NEW_ARRAY(&members->arena, Register *, members->capacity);
-    for (uint32_t i = 0; i < function->registers.count; i++) {
-        Register *reg = function->registers.items[i];
-        if (reg->symbol->is_range)
-            *member_slot(members, reg->symbol, reg->index) = reg;
-    }
-}
-
 void forget_members(Parser *parser) {
-    arena_release(&parser->members.arena);
-    parser->members = (Members){parser->members.arena};
+    arena_release(&parser->member_arena);
+    parser->member_pages = (Table){0};
 }
 
+static Register **add_member_page(Parser *parser, uint64_t key) {
+    Register **page = NEW_ARRAY(&parser->member_arena, Register *, MEMBERS_IN_PAGE);
+    table_add(&parser->member_arena, &parser->member_pages, key, page);
+    return page;
+}
+
+/* Neighbouring registers share a page, which keeps the table small and in the cache. */
 static inline Register *range_register(Parser *parser, Symbol *range, uint32_t index) {
-    Members *members = &parser->members;
-    if (2 * members->count >= members->capacity)
-        grow_members(members, parser->function);
-    Register **slot = member_slot(members, range, index);
-    if (!*slot) {
+    uint64_t key = (uint64_t)range->id << 32 | index / MEMBERS_IN_PAGE;
+    Register **page = table_find(&parser->member_pages, key);
+    Register **slot = &(page ? page : add_member_page(parser, key))[index % MEMBERS_IN_PAGE];
+    if (!*slot)
         *slot = register_create(parser->function, range, index);
-        members->count++;
-    }
     return *slot;
 }
 
@@ -213,13 +194,13 @@ void open_scope(Parser *parser) {
         fail(parser, parser->token.span.begin, "braces are nested deeper than the limit of 1000");
     PUSH(parser->arena, function->scopes, parser->scope);
     parser->scope = function->scopes.count - 1;
-    Scope scope = {parser->scope, parser->bound.count, parser->labels.count,
-                   parser->label_uses.count};
+    OpenScope scope = {parser->scope, parser->bound.count, parser->labels.count,
+                       parser->label_uses.count};
     PUSH(parser->scratch, parser->scopes, scope);
 }
 
 /* Uses that this scope's labels do not answer pass to the scope around it. */
-static void resolve_labels(Parser *parser, Scope scope) {
+static void resolve_labels(Parser *parser, OpenScope scope) {
     uint32_t kept = scope.label_uses;
     for (uint32_t i = kept; i < parser->label_uses.count; i++) {
         LabelUse use = parser->label_uses.items[i];
@@ -259,7 +240,7 @@ static void mark_ambiguous_names(Function *function) {
 }
 
 void close_scope(Parser *parser) {
-    Scope scope = POP(parser->scopes);
+    OpenScope scope = POP(parser->scopes);
     resolve_labels(parser, scope);
     while (parser->labels.count > scope.labels) {
         Label *label = POP(parser->labels);

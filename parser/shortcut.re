@@ -3,7 +3,11 @@
  *
  * It takes a subset of the grammar and builds it with the same actions. At anything else it stops,
  * and the grammar reads on from the start of that statement and reports any error. */
-#include "parser/builder.h"
+#include "parser/shortcut.h"
+#include "lexer/literals.h"
+#include "parser/declarations.h"
+#include "parser/scopes.h"
+#include "parser/statements.h"
 
 #include <string.h>
 
@@ -53,10 +57,10 @@ static inline uint64_t decimal_value(Position digit) {
 }
 
 /* What follows must be a separator, so `1.5` or `2*3` makes the caller give up. */
-static inline Position read_number(Position cursor, Constant *number) {
+static inline Position read_number(Position cursor, ParsedConstant *number) {
     Position start = cursor;
     Position marker;
-    *number = (Constant){.kind = OPERAND_INTEGER};
+    *number = (ParsedConstant){.kind = OPERAND_INTEGER};
     /*!re2c
         decimal { number->bits = decimal_value(start); return cursor; }
         "-" decimal { number->bits = -decimal_value(start + 1); return cursor; }
@@ -71,7 +75,7 @@ in_hex:
 }
 
 static Position read_offset(Parser *parser, Position cursor) {
-    Constant offset;
+    ParsedConstant offset;
     cursor = read_number(skip_blanks(cursor), &offset);
     if (!cursor || offset.kind != OPERAND_INTEGER || parser->mnemonic->opcode == OP_BRA)
         return NULL;
@@ -95,7 +99,7 @@ static inline Position read_leaf(Parser *parser, Position cursor) {
         name { add_name(parser, token_between(parser, start, cursor)); goto after_name; }
         name word+ { add_dotted_name(parser, token_between(parser, start, cursor)); goto after_name; }
         * {
-            Constant number;
+            ParsedConstant number;
             if (!(cursor = read_number(start, &number)))
                 return NULL;
             *new_leaf(parser) = constant_operand(number);
@@ -139,9 +143,9 @@ static bool starts_statement(Position cursor) {
 }
 
 static void read_location(Parser *parser, Position begin, Position end) {
-    Constant file;
-    Constant line;
-    Constant column;
+    ParsedConstant file;
+    ParsedConstant line;
+    ParsedConstant column;
     Position cursor = read_number(skip_blanks(begin + strlen(".loc")), &file);
     cursor = read_number(skip_blanks(cursor), &line);
     read_number(skip_blanks(cursor), &column);
@@ -203,7 +207,7 @@ void read_simple_statements(Parser *parser) {
 }
 
 void read_simple_initializers(Parser *parser) {
-    Constant number;
+    ParsedConstant number;
     for (Position end; (end = read_number(skip_layout(parser->lexer.cursor), &number)) && *end == ',';) {
         add_literal_initializer(parser, number);
         advance_to(parser, end + 1);

@@ -1,6 +1,8 @@
-/* Instructions, labels and tables. Leaves gather in Parser.leaves until their statement ends. */
+#include "parser/statements.h"
 #include "ir/opcodes.h"
-#include "parser/builder.h"
+#include "parser/errors.h"
+#include "parser/functions.h"
+#include "parser/scopes.h"
 
 #include <string.h>
 
@@ -44,7 +46,7 @@ uint32_t add_bare_leaf(Parser *parser, OperandKind kind) {
     return parser->leaves.count - 1;
 }
 
-uint32_t add_constant(Parser *parser, Constant constant) {
+uint32_t add_constant(Parser *parser, ParsedConstant constant) {
     *new_leaf(parser) = constant_operand(constant);
     return parser->leaves.count - 1;
 }
@@ -144,7 +146,7 @@ uint32_t add_dotted_name(Parser *parser, Token name) {
     return add_selected(parser, (Span){name.span.begin, dot}, (Span){dot, name.span.end});
 }
 
-void add_offset(Parser *parser, Constant offset) {
+void add_offset(Parser *parser, ParsedConstant offset) {
     Operand *leaf = &parser->leaves.items[parser->leaves.count - 1];
     if (leaf->kind == OPERAND_LABEL)
         fail(parser, parser->previous_end, "a label takes no offset");
