@@ -1,0 +1,1 @@
+"""The rules for how the C files depend on each other. docs/development.md lists them."""
