@@ -1,6 +1,6 @@
 /* Turns errors and remarks into the messages that the listener gets. */
-#ifndef DRIVER_MESSAGES_H
-#define DRIVER_MESSAGES_H
+#ifndef LIB_MESSAGES_H
+#define LIB_MESSAGES_H
 
 #include "ir/lines.h"
 #include "lib/options.h"

@@ -152,7 +152,7 @@ static const char *apply_flag(ptxopt_options *options, const char *flag) {
 
 ptxopt_status ptxopt_options_set(ptxopt_options *options, const char *flag) {
     if (setjmp(options->heap.on_exhaustion)) {
-        options->error = ptxopt_status_text(PTXOPT_OUT_OF_MEMORY);
+        options->error = "out of memory";
         return PTXOPT_OUT_OF_MEMORY;
     }
     const char *error = apply_flag(options, flag);

@@ -1,6 +1,6 @@
 /* What ptxopt_options holds. */
-#ifndef DRIVER_OPTIONS_H
-#define DRIVER_OPTIONS_H
+#ifndef LIB_OPTIONS_H
+#define LIB_OPTIONS_H
 
 #include "include/ptxopt.h"
 #include "opt/optimizer.h"

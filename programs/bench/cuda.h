@@ -1,7 +1,7 @@
 /* The part of the CUDA driver's interface that the benchmark needs. The driver is loaded at run
  * time, so building takes no CUDA toolkit. */
-#ifndef DRIVER_BENCH_CUDA_H
-#define DRIVER_BENCH_CUDA_H
+#ifndef PROGRAMS_BENCH_CUDA_H
+#define PROGRAMS_BENCH_CUDA_H
 
 #include <stddef.h>
 #include <stdint.h>

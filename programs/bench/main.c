@@ -18,7 +18,7 @@ typedef struct Bench {
     const char *driver;
     uint64_t repeats;
     LIST(const char *) paths;
-    Source sources[SIDES];
+    LoadedModule sources[SIDES];
     LaunchList launches;
     Cuda cuda;
     void *modules[SIDES];
@@ -202,7 +202,7 @@ static void print_help(void) {
 
 static bool load_files(Bench *bench) {
     for (unsigned side = 0; side < SIDES; side++) {
-        Source *source = &bench->sources[side];
+        LoadedModule *source = &bench->sources[side];
         bench->launches = (LaunchList){0};
         if (!source_load(source, bench->paths.items[1 + side], &bench->arena, &bench->printer) ||
             !launches_load(&bench->launches, bench->paths.items[0], source->module, &bench->arena,

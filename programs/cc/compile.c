@@ -13,11 +13,11 @@ static bool has_crash_report(void) {
     return has_one;
 }
 
-int run_compiler(const Compile *compile, Words command, Setup setup) {
+int run_compiler(const Compile *compile, Words command, ChildSetup setup) {
     /* What the user's program writes there must stay. */
     if (!compile->runs_program)
         words_push(&setup.variables, format("TMPDIR=%s", scratch_directory()));
-    int status = run(command, setup);
+    int status = run_command(command, setup);
     /* clang has told the user to attach those files to a bug report. */
     if (status != 0 && compile->compiler == COMPILER_CLANG && has_crash_report())
         scratch_keep();

@@ -23,14 +23,14 @@ static bool seems_to_compile_cuda(Words command) {
     for (size_t i = 1; i < command.count; i++) {
         const char *argument = command.items[i];
         const char *extension = strrchr(argument, '.');
-        if ((extension && equal(extension, ".cu")) || equal(base_name(argument), "nvcc") ||
-            (equal(command.items[i - 1], "-x") && after_prefix(argument, "cu")))
+        if ((extension && same_text(extension, ".cu")) || same_text(base_name(argument), "nvcc") ||
+            (same_text(command.items[i - 1], "-x") && after_prefix(argument, "cu")))
             return true;
     }
     return false;
 }
 
-static _Noreturn void run_other_program(Settings *settings, Words command, Words as_given) {
+static _Noreturn void run_other_program(WrapperSettings *settings, Words command, Words as_given) {
     if (seems_to_compile_cuda(command))
         give_up(settings, as_given,
                 format("'%s' is neither nvcc nor clang: put ptxopt-cc right before the compiler",
@@ -51,24 +51,24 @@ static bool should_have_steps(Words command) {
 /* The command may be wrong, and then the compiler is left to say so. Under --strict it is not run,
  * as there is no telling what it would leave behind. */
 static _Noreturn void run_unlisted(const Compile *compile, Words as_given) {
-    const Plan *plan = &compile->plan;
+    const CompilerPlan *plan = &compile->plan;
     const char *reason = format("'%s %s' did not list the steps (%s)", compile->command.items[0],
                                 listing_flag(compile->compiler), describe_status(plan->status));
     if (!is_strict(compile->settings)) {
-        int status = run(as_given, (Setup){0});
+        int status = run_command(as_given, (ChildSetup){0});
         if (status == 0)
             tolerate(compile->settings, reason);
         leave(status);
     }
     for (size_t i = 0; i < plan->errors.count; i++)
         fprintf(stderr, "%s\n", plan->errors.items[i]);
-    object(compile->settings, reason);
+    raise_objection(compile->settings, reason);
     outputs_remove_written(); /* a script may have dropped the flag, and compiled */
     leave(plan->status ? plan->status : exit_status(EXIT_FAILURE));
 }
 
 /* The PTX files that are left when the compiler is done. */
-static Words products_of(const Plan *plan) {
+static Words products_of(const CompilerPlan *plan) {
     Words products = {0};
     for (size_t i = 0; i < plan->ptx_files.count; i++)
         if (words_have(plan->outputs, plan->ptx_files.items[i]))
@@ -76,13 +76,13 @@ static Words products_of(const Plan *plan) {
     return products;
 }
 
-static bool has_device_code(const Plan *plan) {
+static bool has_device_code(const CompilerPlan *plan) {
     return plan->assembles || plan->fatbinary || plan->ptx_files.count > 0 ||
            plan->defers_to_link || plan->stops_at_ir;
 }
 
 /* Why ptxas will not see, optimized, all the device code that the command compiles; or NULL. */
-static const char *why_unchecked(const Plan *plan) {
+static const char *why_unchecked(const CompilerPlan *plan) {
     if (plan->is_debug)
         return "a debug compile (-G)";
     if (plan->defers_to_link)
@@ -97,8 +97,8 @@ static void claim_outputs(const Compile *compile, Words paths) {
 }
 
 static _Noreturn void run_listed(Compile *compile, Words as_given) {
-    Settings *settings = compile->settings;
-    Plan *plan = &compile->plan;
+    WrapperSettings *settings = compile->settings;
+    CompilerPlan *plan = &compile->plan;
     if (!has_device_code(plan))
         become(as_given);
     claim_outputs(compile, plan->outputs);
@@ -126,12 +126,12 @@ static _Noreturn void run_listed(Compile *compile, Words as_given) {
     leave(run_and_optimize_products(compile));
 }
 
-void launch_compiler(Settings *settings, Words as_given) {
+void launch_compiler(WrapperSettings *settings, Words as_given) {
     if (only_lists_steps(as_given) || getenv(LAUNCH_VARIABLE))
         become(as_given);
     /* A Makefile and its user may each have added the launcher. */
     const char *program = as_given.items[0];
-    if (equal(base_name(program), settings->printer.program)) {
+    if (same_text(base_name(program), settings->printer.program)) {
         setenv("PTXOPT_FLAGS", join_quoted(settings->all_flags), true);
         become(as_given);
     }
@@ -144,7 +144,7 @@ void launch_compiler(Settings *settings, Words as_given) {
     Compile compile = {settings, command, identify_compiler(command.items[0])};
     if (compile.compiler == COMPILER_OTHER)
         run_other_program(settings, command, as_given);
-    Arguments arguments = arguments_of(compile.compiler, command);
+    CompilerArguments arguments = arguments_of(compile.compiler, command);
     if (only_lists_steps(arguments.words))
         become(as_given);
     if (arguments.has_stream)

@@ -20,24 +20,24 @@ static void print_help(void) {
            wrapper_flags_help, optimizer_flags_help);
 }
 
-int main(int argc, char **argv) {
+static int wrap(int argc, char **argv) {
     if (argc == 0)
         return EXIT_BAD_USAGE;
-    Settings settings = settings_from_environment("ptxopt-cc");
+    WrapperSettings settings = settings_from_environment("ptxopt-cc");
     serve_compiler_step(&settings, argv);
     answer_sccache(words_from(argv + 1));
 
     char **argument = argv + 1;
     for (; *argument && **argument == '-'; argument++) {
-        if (equal(*argument, "--")) {
+        if (same_text(*argument, "--")) {
             argument++;
             break;
         }
-        if (equal(*argument, "--help") || equal(*argument, "-h")) {
+        if (same_text(*argument, "--help") || same_text(*argument, "-h")) {
             print_help();
             return flags_finish_listing(&settings.printer);
         }
-        if (equal(*argument, "--version")) {
+        if (same_text(*argument, "--version")) {
             printf("ptxopt-cc %s\n", ptxopt_version());
             return flags_finish_listing(&settings.printer);
         }
@@ -48,4 +48,8 @@ int main(int argc, char **argv) {
     if (!*argument)
         return flags_refuse(&settings.printer, "no compiler was named", NULL);
     launch_compiler(&settings, words_from(argument));
+}
+
+int main(int argc, char **argv) {
+    return run_with_arena(wrap, argc, argv);
 }

@@ -22,8 +22,9 @@ static bool link_nvcc(const char *directory) {
 static Words native_flags(const Compile *compile) {
     Words query = words_of(format("%s/__nvcc_device_query", compile->plan.query));
     words_push(&query, "--silent");
-    Setup setup = {.output = scratch_file("devices"), .errors = "/dev/null"};
-    Words devices = split_at(run(query, setup) == 0 ? read_text(setup.output) : NULL, ", \n");
+    ChildSetup setup = {.output = scratch_file("devices"), .errors = "/dev/null"};
+    Words devices =
+        split_at(run_command(query, setup) == 0 ? read_text(setup.output) : NULL, ", \n");
     if (devices.count == 0)
         print_diagnostic(&compile->settings->printer, PTXOPT_WARNING,
                          "no GPU was found for -arch=native, so the default architecture is used");
@@ -39,7 +40,7 @@ static Words spell_out_native(const Compile *compile, Words command) {
     for (size_t i = 0; i < command.count; i++) {
         Words here = {command.items + i, 1};
         bool is_split = words_have_either(here, "-arch", "--gpu-architecture") &&
-                        i + 1 < command.count && equal(command.items[i + 1], "native");
+                        i + 1 < command.count && same_text(command.items[i + 1], "native");
         bool is_joined = words_have_either(here, "-arch=native", "--gpu-architecture=native");
         words_extend(&result, is_split || is_joined ? native_flags(compile) : here);
         i += is_split;

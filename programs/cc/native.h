@@ -1,7 +1,7 @@
 /* Under -arch=native, nvcc puts the directory that it was started from before all of PATH, and so
  * the real ptxas before any stand-in. */
-#ifndef DRIVER_WRAP_NATIVE_H
-#define DRIVER_WRAP_NATIVE_H
+#ifndef PROGRAMS_CC_NATIVE_H
+#define PROGRAMS_CC_NATIVE_H
 
 #include "programs/cc/compile.h"
 

@@ -8,7 +8,7 @@
 #include <string.h>
 
 typedef struct Reader {
-    Plan plan;
+    CompilerPlan plan;
     Words ptxas_words; /* all that may hold an option for ptxas */
     bool is_relocatable;
 } Reader;
@@ -16,8 +16,8 @@ typedef struct Reader {
 /* What the compiler prints when given `flag`. */
 static const char *ask(Words command, const char *flag, Words variables, int *status) {
     const char *answer = scratch_file("answer");
-    Setup setup = {.input = "/dev/null", .output = answer, .errors = answer, variables};
-    *status = run(with_flags_at(command, 1, (Words){&flag, 1}), setup);
+    ChildSetup setup = {.input = "/dev/null", .output = answer, .errors = answer, variables};
+    *status = run_command(with_flags_at(command, 1, (Words){&flag, 1}), setup);
     return read_text(answer);
 }
 
@@ -41,7 +41,7 @@ const char *listing_flag(Compiler compiler) {
 }
 
 static void read_cicc_step(Reader *reader, Words step) {
-    Plan *plan = &reader->plan;
+    CompilerPlan *plan = &reader->plan;
     const char *output = words_after(step, "-o");
     plan->is_debug |= words_have(step, "-g");
     reader->is_relocatable |= words_have_either(step, "--device-c", "--partial-link");
@@ -54,7 +54,7 @@ static void read_cicc_step(Reader *reader, Words step) {
 }
 
 static void read_cc1_step(Reader *reader, Words step) {
-    Plan *plan = &reader->plan;
+    CompilerPlan *plan = &reader->plan;
     const char *triple = words_after(step, "-triple");
     const char *output = words_after(step, "-o");
     if (!triple || !after_prefix(triple, "nvptx"))
@@ -91,16 +91,16 @@ static void read_fatbinary_step(Reader *reader, Words step) {
 static bool mentions(Words step, const char *path) {
     const char *image = format("file=%s", path);
     for (size_t i = 0; i < step.count; i++)
-        if (equal(step.items[i], path) || strstr(step.items[i], image))
+        if (same_text(step.items[i], path) || strstr(step.items[i], image))
             return true;
     return false;
 }
 
 static bool is_output_flag(const char *word) {
-    return equal(word, "-o") || equal(word, "--output-file") || equal(word, "--create");
+    return same_text(word, "-o") || same_text(word, "--output-file") || same_text(word, "--create");
 }
 
-static void follow_files(Plan *plan, Words step) {
+static void follow_files(CompilerPlan *plan, Words step) {
     Words outputs = {0};
     for (size_t i = 0; i < plan->outputs.count; i++)
         if (!mentions(step, plan->outputs.items[i]))
@@ -124,18 +124,18 @@ static void read_step(Reader *reader, Words step) {
     if (!words_prefixed(step, "-arch=compute_"))
         follow_files(&reader->plan, step);
     /* After --ptxas-path, clang's ptxas may have any name, but it is always given --gpu-name. */
-    if (equal(program, "ptxas") || words_have(step, "--gpu-name"))
+    if (same_text(program, "ptxas") || words_have(step, "--gpu-name"))
         read_ptxas_step(reader, step);
-    else if (equal(program, "fatbinary"))
+    else if (same_text(program, "fatbinary"))
         read_fatbinary_step(reader, step);
-    else if (equal(program, "cicc"))
+    else if (same_text(program, "cicc"))
         read_cicc_step(reader, step);
     else if (words_have(step, "-cc1"))
         read_cc1_step(reader, step);
 }
 
 static void read_variable(Reader *reader, const char *line) {
-    Plan *plan = &reader->plan;
+    CompilerPlan *plan = &reader->plan;
     /* These are the user's own, echoed in quotes. */
     if (after_prefix(line, "NVCC_"))
         return;
@@ -152,7 +152,7 @@ static Words without_timing(Words command) {
     Words kept = {0};
     for (size_t i = 0; i < command.count; i++) {
         const char *word = command.items[i];
-        if (equal(word, "--time") || equal(word, "-time"))
+        if (same_text(word, "--time") || same_text(word, "-time"))
             i++;
         else if (!after_prefix(word, "--time=") && !after_prefix(word, "-time="))
             words_push(&kept, word);
@@ -160,8 +160,8 @@ static Words without_timing(Words command) {
     return kept;
 }
 
-static Plan failed_plan(int status, Words lines) {
-    Plan plan = {.status = status};
+static CompilerPlan failed_plan(int status, Words lines) {
+    CompilerPlan plan = {.status = status};
     for (size_t i = 0; i < lines.count; i++)
         if (!strchr("# ", lines.items[i][0]) &&
             (strstr(lines.items[i], "error") || strstr(lines.items[i], "fatal")))
@@ -169,7 +169,7 @@ static Plan failed_plan(int status, Words lines) {
     return plan;
 }
 
-Plan plan_of(Compiler compiler, Words command, Words variables) {
+CompilerPlan plan_of(Compiler compiler, Words command, Words variables) {
     bool is_nvcc = compiler == COMPILER_NVCC;
     int status = 0;
     const char *listing = ask(is_nvcc ? without_timing(command) : command, listing_flag(compiler),
@@ -189,7 +189,7 @@ Plan plan_of(Compiler compiler, Words command, Words variables) {
         else
             read_step(&reader, step);
     }
-    Plan plan = reader.plan;
+    CompilerPlan plan = reader.plan;
     plan.stops_at_ir &= plan.ptx_files.count == 0; /* -save-temps goes there by way of IR */
     plan.ptxas_options = demands_among(reader.ptxas_words);
     if (reader.is_relocatable)
@@ -197,6 +197,6 @@ Plan plan_of(Compiler compiler, Words command, Words variables) {
     return plan;
 }
 
-const char *plan_variable(const Plan *plan, const char *name) {
+const char *plan_variable(const CompilerPlan *plan, const char *name) {
     return words_prefixed(plan->variables, format("%s=", name));
 }

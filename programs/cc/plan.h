@@ -2,12 +2,12 @@
  *
  * The listing is only read. The compiler itself runs its steps, so dependency files, option
  * files, threads and diagnostics all behave as they do without a launcher. */
-#ifndef DRIVER_WRAP_PLAN_H
-#define DRIVER_WRAP_PLAN_H
+#ifndef PROGRAMS_CC_PLAN_H
+#define PROGRAMS_CC_PLAN_H
 
 #include "programs/wrap/arguments.h"
 
-typedef struct Plan {
+typedef struct CompilerPlan {
     int status;        /* of the listing; if it is not 0, only `errors` is filled in */
     Words errors;      /* the compiler's own lines */
     Words variables;   /* NAME=VALUE, as nvcc's profile sets them */
@@ -25,15 +25,15 @@ typedef struct Plan {
     bool defers_to_link; /* link-time optimization */
     bool stops_at_ir;    /* device code is compiled, but not as far as PTX */
     bool reads_stream;   /* a second run would not find the same input */
-} Plan;
+} CompilerPlan;
 
 /* Both need the scratch directory. `variables` are set for the compiler. */
 Compiler identify_compiler(const char *program);
-Plan plan_of(Compiler compiler, Words command, Words variables);
+CompilerPlan plan_of(Compiler compiler, Words command, Words variables);
 
 const char *listing_flag(Compiler compiler);
 
 /* The last value that the plan gives the variable, or NULL. */
-const char *plan_variable(const Plan *plan, const char *name);
+const char *plan_variable(const CompilerPlan *plan, const char *name);
 
 #endif

@@ -1,7 +1,7 @@
 #include "programs/cc/products.h"
 
-#include "programs/shared/files.h"
-#include "programs/wrap/job.h"
+#include "programs/shared/output.h"
+#include "programs/wrap/job_run.h"
 #include "programs/wrap/locate.h"
 #include "programs/wrap/outputs.h"
 #include "programs/wrap/process.h"
@@ -55,8 +55,8 @@ static Words set_aside(const Compile *compile, Words products) {
 
 static int optimize_product(const Compile *compile, const char *from, const char *to,
                             const char *ptxas) {
-    Job job = {
-        .settings = compile->settings, .input = from, .name = equal(to, "-") ? "<stdout>" : to};
+    PtxasJob job = {
+        .settings = compile->settings, .input = from, .name = same_text(to, "-") ? "<stdout>" : to};
     int status = job_check(&job, ptxas, compile->plan.ptxas_options);
     int error = status == 0 ? copy_file(job.ptx, to) : 0;
     if (!error)
@@ -64,14 +64,14 @@ static int optimize_product(const Compile *compile, const char *from, const char
     const char *reason = format("cannot write '%s': %s", job.name, strerror(error));
     if (!is_stream(to) && !compile->plan.reads_stream)
         give_up(compile->settings, compile->command, reason);
-    object(compile->settings, reason);
+    raise_objection(compile->settings, reason);
     return exit_status(EXIT_FAILURE);
 }
 
 int run_and_optimize_products(const Compile *compile) {
     Words products = compile->plan.ptx_files;
     Words command = compile->command;
-    Setup setup = {0};
+    ChildSetup setup = {0};
     const char *captured = is_stream(products.items[0]) ? scratch_file("captured.ptx") : NULL;
     if (is_standard_output(products.items[0])) {
         products = words_of("-");

@@ -1,6 +1,6 @@
 /* Where PTX is itself what the compiler makes, it is rewritten afterwards. */
-#ifndef DRIVER_WRAP_PRODUCTS_H
-#define DRIVER_WRAP_PRODUCTS_H
+#ifndef PROGRAMS_CC_PRODUCTS_H
+#define PROGRAMS_CC_PRODUCTS_H
 
 #include "programs/cc/compile.h"
 

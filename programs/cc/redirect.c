@@ -2,7 +2,7 @@
 #include "programs/cc/redirect.h"
 
 #include "programs/cc/native.h"
-#include "programs/shared/files.h"
+#include "programs/shared/output.h"
 #include "programs/wrap/caches.h"
 #include "programs/wrap/locate.h"
 #include "programs/wrap/marks.h"
@@ -37,7 +37,7 @@ static void replace_tool(const Compile *compile, Words *variables, const char *t
  * variables from the environment, where PATH can be arranged. The flag goes by the environment
  * too, as a script around nvcc might not know it. */
 static Words redirect_nvcc(const Compile *compile, Words *variables) {
-    const Plan *plan = &compile->plan;
+    const CompilerPlan *plan = &compile->plan;
     const char *path = plan_variable(plan, "PATH");
     words_extend(variables, plan->variables);
     words_push(variables,
@@ -58,7 +58,7 @@ static Words redirect_clang(const Compile *compile, Words *variables) {
     const char *directory = scratch_directory();
     words_push(variables, prepended("COMPILER_PATH", directory, ':', getenv("COMPILER_PATH")));
     Words command = compile->command;
-    Plan plan = plan_of(COMPILER_CLANG, command, *variables);
+    CompilerPlan plan = plan_of(COMPILER_CLANG, command, *variables);
     if (plan.fatbinary && !after_prefix(plan.fatbinary, directory))
         command = with_flags_at(command, 1, words_of(format("-B%s", directory)));
     if (!plan.ptxas || after_prefix(plan.ptxas, directory))
@@ -70,7 +70,7 @@ static Words redirect_clang(const Compile *compile, Words *variables) {
         return command;
     }
     size_t end_of_options = 1;
-    while (end_of_options < command.count && !equal(command.items[end_of_options], "--"))
+    while (end_of_options < command.count && !same_text(command.items[end_of_options], "--"))
         end_of_options++;
     return with_flags_at(command, end_of_options, words_of(flag));
 }
@@ -78,8 +78,8 @@ static Words redirect_clang(const Compile *compile, Words *variables) {
 /* Only the user's own command can tell whose fault a failure is. If it fails as well, its
  * diagnostics have been seen already. */
 static int run_again_unchanged(const Compile *compile, int first_status) {
-    Setup setup = {.output = scratch_file("again.out"), .errors = scratch_file("again.log")};
-    int status = run(compile->command, setup);
+    ChildSetup setup = {.output = scratch_file("again.out"), .errors = scratch_file("again.log")};
+    int status = run_command(compile->command, setup);
     if (status == first_status)
         return status;
     copy_file(setup.output, "-");
@@ -90,14 +90,14 @@ static int run_again_unchanged(const Compile *compile, int first_status) {
     return status;
 }
 
-static bool missed_a_step(const Plan *plan) {
+static bool missed_a_step(const CompilerPlan *plan) {
     return (plan->assembles && !has_mark(MARK_PTXAS_RAN)) ||
            (plan->fatbinary && !has_mark(MARK_FATBINARY_RAN));
 }
 
 int run_with_stand_ins(const Compile *compile) {
-    Settings *settings = compile->settings;
-    const Plan *plan = &compile->plan;
+    WrapperSettings *settings = compile->settings;
+    const CompilerPlan *plan = &compile->plan;
     Words variables = {0};
     replace_tool(compile, &variables, "ptxas", "PTXOPT_PTXAS", plan->ptxas);
     replace_tool(compile, &variables, "fatbinary", FATBINARY_VARIABLE, plan->fatbinary);
@@ -108,7 +108,7 @@ int run_with_stand_ins(const Compile *compile) {
     Words command = compile->compiler == COMPILER_NVCC ? redirect_nvcc(compile, &variables)
                                                        : redirect_clang(compile, &variables);
 
-    int status = run_compiler(compile, command, (Setup){.variables = variables});
+    int status = run_compiler(compile, command, (ChildSetup){.variables = variables});
     if (status == 0 && missed_a_step(plan) &&
         !tolerate(settings, "the compiler did not run its steps through ptxopt-cc")) {
         outputs_remove_all();

@@ -1,6 +1,6 @@
 /* Has a compiler find this program in place of ptxas and fatbinary. */
-#ifndef DRIVER_WRAP_REDIRECT_H
-#define DRIVER_WRAP_REDIRECT_H
+#ifndef PROGRAMS_CC_REDIRECT_H
+#define PROGRAMS_CC_REDIRECT_H
 
 #include "programs/cc/compile.h"
 

@@ -1,6 +1,6 @@
 /* --dump: a trial's inputs and results, in enough detail to run it somewhere else. */
-#ifndef DRIVER_CHECK_DUMP_H
-#define DRIVER_CHECK_DUMP_H
+#ifndef PROGRAMS_CHECK_DUMP_H
+#define PROGRAMS_CHECK_DUMP_H
 
 #include "check/run.h"
 

@@ -18,7 +18,7 @@ typedef struct Command {
     VerdictReport report;
     LIST(const char *) globs, paths;
     const char *launch_path;
-    Source before, after;
+    LoadedModule before, after;
 } Command;
 
 static void print_help(void) {

@@ -55,7 +55,7 @@ static void print_counts(const Verdict *verdict) {
     }
 }
 
-static void print_statement(const VerdictReport *report, Source *source, uint32_t offset) {
+static void print_statement(const VerdictReport *report, LoadedModule *source, uint32_t offset) {
     if (!offset)
         return;
     Place place = source_place(source, report->arena, offset);
@@ -69,7 +69,7 @@ static void print_statement(const VerdictReport *report, Source *source, uint32_
     putchar('\n');
 }
 
-static void print_lines(const VerdictReport *report, Source *source, const Offsets *offsets,
+static void print_lines(const VerdictReport *report, LoadedModule *source, const Offsets *offsets,
                         uint32_t first) {
     uint32_t last = 0;
     for (uint32_t i = first; i < offsets->count; i++) {
@@ -81,7 +81,7 @@ static void print_lines(const VerdictReport *report, Source *source, const Offse
 }
 
 /* The first few in full, and the rest by their lines. */
-static void print_unrun(const VerdictReport *report, Source *source, const Offsets *unrun) {
+static void print_unrun(const VerdictReport *report, LoadedModule *source, const Offsets *unrun) {
     for (uint32_t i = 0; i < unrun->count && i < MAX_SHOWN; i++)
         print_statement(report, source, unrun->items[i]);
     if (unrun->count <= MAX_SHOWN)
@@ -135,7 +135,7 @@ static void print_json_counts(const char *key, const Counts *counts) {
     putchar('}');
 }
 
-static void print_json_line(const VerdictReport *report, const char *key, Source *source,
+static void print_json_line(const VerdictReport *report, const char *key, LoadedModule *source,
                             uint32_t offset) {
     if (offset)
         printf(", \"%s\": %u", key, source_place(source, report->arena, offset).line);

@@ -1,13 +1,13 @@
 /* Prints verdicts, for people or as one JSON object a line. */
-#ifndef DRIVER_CHECK_REPORT_H
-#define DRIVER_CHECK_REPORT_H
+#ifndef PROGRAMS_CHECK_REPORT_H
+#define PROGRAMS_CHECK_REPORT_H
 
 #include "check/check.h"
 #include "programs/check/sources.h"
 
 typedef struct VerdictReport {
     Arena *arena;
-    Source *before, *after;
+    LoadedModule *before, *after;
     uint64_t seed;
     bool json, counts;
 } VerdictReport;

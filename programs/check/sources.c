@@ -6,23 +6,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool read_file(const char *path, const char *name, Input *input, Printer *printer) {
+static bool read_file(const char *path, const char *name, InputFile *input, Printer *printer) {
     int error = input_read(path, input);
     if (error) {
-        *input = (Input){0};
+        *input = (InputFile){0};
         print_diagnostic(printer, PTXOPT_ERROR, "cannot read '%s': %s", name,
                          input_error_text(error));
     }
     return !error;
 }
 
-Place source_place(Source *source, Arena *arena, uint32_t offset) {
+Place source_place(LoadedModule *source, Arena *arena, uint32_t offset) {
     if (!source->lines.source)
         source->lines = lines_index(arena, source->input.bytes, source->input.size);
     return lines_place(&source->lines, offset);
 }
 
-bool source_load(Source *source, const char *path, Arena *arena, Printer *printer) {
+bool source_load(LoadedModule *source, const char *path, Arena *arena, Printer *printer) {
     source->name = strcmp(path, "-") == 0 ? "<stdin>" : path;
     if (!read_file(path, source->name, &source->input, printer))
         return false;
@@ -44,14 +44,14 @@ bool source_load(Source *source, const char *path, Arena *arena, Printer *printe
     return false;
 }
 
-void source_release(Source *source) {
+void source_release(LoadedModule *source) {
     if (source->input.bytes)
         input_release(&source->input);
 }
 
 bool launches_load(LaunchList *launches, const char *path, const Module *module, Arena *arena,
                    Printer *printer) {
-    Input input;
+    InputFile input;
     if (!read_file(path, path, &input, printer))
         return false;
     LaunchError error;

@@ -1,26 +1,26 @@
 /* The files that the programs around the executor read, with their errors reported. */
-#ifndef DRIVER_CHECK_SOURCES_H
-#define DRIVER_CHECK_SOURCES_H
+#ifndef PROGRAMS_CHECK_SOURCES_H
+#define PROGRAMS_CHECK_SOURCES_H
 
 #include "check/launch.h"
 #include "ir/lines.h"
-#include "programs/shared/files.h"
+#include "programs/shared/input.h"
 #include "programs/shared/printer.h"
 
-typedef struct Source {
+typedef struct LoadedModule {
     const char *name;
-    Input input;
+    InputFile input;
     const Module *module;
     Lines lines; /* built for the first message with a place */
-} Source;
+} LoadedModule;
 
 /* Both print why they return false. Release `source` either way. */
-bool source_load(Source *source, const char *path, Arena *arena, Printer *printer);
+bool source_load(LoadedModule *source, const char *path, Arena *arena, Printer *printer);
 bool launches_load(LaunchList *launches, const char *path, const Module *module, Arena *arena,
                    Printer *printer);
 
-Place source_place(Source *source, Arena *arena, uint32_t offset);
-void source_release(Source *source);
+Place source_place(LoadedModule *source, Arena *arena, uint32_t offset);
+void source_release(LoadedModule *source);
 
 /* Whether `argument` is `name=VALUE`, and if so where the value starts. */
 const char *flag_value(const char *argument, const char *name);

@@ -2,8 +2,8 @@
 #include "programs/shared/flags.h"
 #include "programs/wrap/stand_in.h"
 
-int main(int argc, char **argv) {
-    Settings settings = settings_from_environment("ptxopt-ptxas");
+static int wrap(int argc, char **argv) {
+    WrapperSettings settings = settings_from_environment("ptxopt-ptxas");
     Words arguments = {0};
     for (int i = 1; i < argc; i++) {
         /* Even --help and --version belong to ptxas: Triton reads its version. */
@@ -16,4 +16,8 @@ int main(int argc, char **argv) {
             return flags_refuse(&settings.printer, refusal, NULL);
     }
     stand_in_for_ptxas(&settings, arguments);
+}
+
+int main(int argc, char **argv) {
+    return run_with_arena(wrap, argc, argv);
 }

@@ -1,6 +1,7 @@
 /* ptxopt: optimizes one PTX file. */
-#include "programs/shared/files.h"
 #include "programs/shared/flags.h"
+#include "programs/shared/input.h"
+#include "programs/shared/output.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -83,7 +84,7 @@ static int parse_arguments(Command *command, char **arguments) {
 static int optimize_file(Command *command, const char *from, const char *to) {
     Printer *printer = &command->printer;
     printer->file = strcmp(from, "-") == 0 ? "<stdin>" : from;
-    Input input;
+    InputFile input;
     int error = input_read(from, &input);
     if (error) {
         print_diagnostic(printer, PTXOPT_ERROR, "cannot read '%s': %s", printer->file,

@@ -1,6 +1,6 @@
 /* C++ names, made readable. */
-#ifndef DRIVER_CLI_DEMANGLE_H
-#define DRIVER_CLI_DEMANGLE_H
+#ifndef PROGRAMS_SHARED_DEMANGLE_H
+#define PROGRAMS_SHARED_DEMANGLE_H
 
 /* A ptxopt_demangler; `context` is unused. Returns a string from malloc, or NULL if `name` is not
  * mangled or the system has no C++ runtime. */

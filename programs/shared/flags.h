@@ -1,6 +1,6 @@
 /* The optimizer's flags, which every program that optimizes takes. */
-#ifndef DRIVER_CLI_FLAGS_H
-#define DRIVER_CLI_FLAGS_H
+#ifndef PROGRAMS_SHARED_FLAGS_H
+#define PROGRAMS_SHARED_FLAGS_H
 
 #include "programs/shared/printer.h"
 

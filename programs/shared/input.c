@@ -1,5 +1,4 @@
-/* Reads a whole file or stream with as few copies and page faults as the source allows. */
-#include "programs/shared/files.h"
+#include "programs/shared/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +15,7 @@
 #define SMALL_INPUT ((size_t)1 << 16)
 
 /* The file is laid over zeroed pages, so a NUL follows it even if it fills its last page. */
-static bool map_file(int descriptor, size_t size, Input *input) {
+static bool map_file(int descriptor, size_t size, InputFile *input) {
     char *pages = mmap(NULL, size + 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
         return false;
@@ -25,11 +24,11 @@ static bool map_file(int descriptor, size_t size, Input *input) {
         munmap(pages, size + 1);
         return false;
     }
-    *input = (Input){.bytes = pages, .size = size, .mapped_size = size + 1};
+    *input = (InputFile){.bytes = pages, .size = size, .mapped_size = size + 1};
     return true;
 }
 
-static int read_stream(int descriptor, Input *input) {
+static int read_stream(int descriptor, InputFile *input) {
     size_t capacity = 0;
     for (;;) {
         if (input->size == capacity) {
@@ -55,7 +54,7 @@ static int read_stream(int descriptor, Input *input) {
     }
 }
 
-static int read_descriptor(int descriptor, Input *input) {
+static int read_descriptor(int descriptor, InputFile *input) {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return errno;
@@ -69,7 +68,7 @@ static int read_descriptor(int descriptor, Input *input) {
     return read_stream(descriptor, input);
 }
 
-size_t input_size_with_nul(const Input *input) {
+size_t input_size_with_nul(const InputFile *input) {
     bool has_nul = input->size > 0 && input->bytes[input->size - 1] == '\0';
     return input->size + !has_nul;
 }
@@ -78,16 +77,16 @@ const char *input_error_text(int error) {
     return error == EFBIG ? "it is larger than the limit of 2 GiB" : strerror(error);
 }
 
-void input_release(Input *input) {
+void input_release(InputFile *input) {
     if (input->mapped_size)
         munmap(input->bytes, input->mapped_size);
     else
         free(input->bytes);
-    *input = (Input){0};
+    *input = (InputFile){0};
 }
 
-int input_read(const char *path, Input *input) {
-    *input = (Input){0};
+int input_read(const char *path, InputFile *input) {
+    *input = (InputFile){0};
     bool is_standard = strcmp(path, "-") == 0;
     int descriptor = is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)

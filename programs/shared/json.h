@@ -1,8 +1,8 @@
 /* Messages as JSON. */
-#ifndef DRIVER_CLI_JSON_H
-#define DRIVER_CLI_JSON_H
+#ifndef PROGRAMS_SHARED_JSON_H
+#define PROGRAMS_SHARED_JSON_H
 
-#include "ptxopt.h"
+#include "include/ptxopt.h"
 
 #include <stdio.h>
 

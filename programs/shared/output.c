@@ -1,5 +1,6 @@
-/* Writes a result so that a failure leaves the old file as it was. */
-#include "programs/shared/files.h"
+#include "programs/shared/output.h"
+
+#include "programs/shared/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -142,7 +143,7 @@ int output_write(const char *path, const char *bytes, size_t size) {
 }
 
 int copy_file(const char *from, const char *to) {
-    Input input;
+    InputFile input;
     int error = input_read(from, &input);
     if (!error)
         error = output_write(to, input.bytes, input.size);

@@ -1,8 +1,8 @@
 /* Shows the library's messages and a program's own, in the form that editors parse or as JSON. */
-#ifndef DRIVER_CLI_PRINTER_H
-#define DRIVER_CLI_PRINTER_H
+#ifndef PROGRAMS_SHARED_PRINTER_H
+#define PROGRAMS_SHARED_PRINTER_H
 
-#include "ptxopt.h"
+#include "include/ptxopt.h"
 
 #include <stdbool.h>
 #include <stdio.h>

@@ -13,14 +13,14 @@ static Words option_files_at(Compiler compiler, Words words, size_t position) {
     const char *word = words.items[position];
     if (compiler == COMPILER_CLANG)
         return split_at(after_prefix(word, "@"), "");
-    if (equal(word, "--options-file") || equal(word, "-optf"))
+    if (same_text(word, "--options-file") || same_text(word, "-optf"))
         return split_at(words.items[position + 1], ",");
     const char *joined = after_prefix(word, "--options-file=");
     return split_at(joined ? joined : after_prefix(word, "-optf="), ",");
 }
 
-Arguments arguments_of(Compiler compiler, Words command) {
-    Arguments arguments = {0};
+CompilerArguments arguments_of(Compiler compiler, Words command) {
+    CompilerArguments arguments = {0};
     Words *words = &arguments.words;
     if (compiler == COMPILER_NVCC)
         words_extend(words, split_quoted(getenv("NVCC_PREPEND_FLAGS")));
@@ -45,7 +45,8 @@ size_t find_output(Words command, size_t *offset) {
         const char *word = command.items[i];
         const char *before = command.items[i - 1];
         *offset = 0;
-        if (equal(before, "-o") || equal(before, "--output-file") || equal(before, "--output"))
+        if (same_text(before, "-o") || same_text(before, "--output-file") ||
+            same_text(before, "--output"))
             return i;
         *offset = strcspn(word, "=") + 1;
         if (after_prefix(word, "-o=") || after_prefix(word, "--output-file=") ||

@@ -1,17 +1,17 @@
 /* A compiler's command line. */
-#ifndef DRIVER_WRAP_ARGUMENTS_H
-#define DRIVER_WRAP_ARGUMENTS_H
+#ifndef PROGRAMS_WRAP_ARGUMENTS_H
+#define PROGRAMS_WRAP_ARGUMENTS_H
 
 #include "programs/wrap/words.h"
 
 typedef enum Compiler { COMPILER_OTHER, COMPILER_NVCC, COMPILER_CLANG } Compiler;
 
-typedef struct Arguments {
+typedef struct CompilerArguments {
     Words words;     /* those of the command, of the environment and of option files */
     bool has_stream; /* an option file is a pipe, which only the compiler may read */
-} Arguments;
+} CompilerArguments;
 
-Arguments arguments_of(Compiler compiler, Words command);
+CompilerArguments arguments_of(Compiler compiler, Words command);
 
 /* Where the value of the last -o is, or 0. `*offset` is its place within that word. */
 size_t find_output(Words command, size_t *offset);

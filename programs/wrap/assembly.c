@@ -1,35 +1,36 @@
 #include "programs/wrap/assembly.h"
 
-#include "programs/shared/files.h"
+#include "programs/shared/output.h"
 #include "programs/wrap/process.h"
 
 #include <string.h>
 
-Assembly assemble(const Job *job, const char *ptx, const char *output) {
+Assembly assemble(const PtxasJob *job, const char *ptx, const char *output) {
     Words command = words_copy(job->ptxas.options);
     if (wants_figures(job->settings) && !job->ptxas.is_verbose)
         words_push(&command, "-v");
     words_extend(&command, (Words){(const char *[]){ptx, "-o", output}, 3});
-    Setup setup = {.output = scratch_file(ptx == job->input ? "original.out" : "optimized.out"),
-                   .errors = scratch_file("ptxas.log")};
+    ChildSetup setup = {.output =
+                            scratch_file(ptx == job->input ? "original.out" : "optimized.out"),
+                        .errors = scratch_file("ptxas.log")};
     Assembly assembly = {.ptx = ptx, .standard_output = setup.output};
-    assembly.status = run(command, setup);
+    assembly.status = run_command(command, setup);
     assembly.log = read_text(setup.errors);
     assembly.figures = figures_parse(assembly.log);
     return assembly;
 }
 
-Attempt attempt_choices(const Job *job) {
-    Rewrite rewrite = rewrite_file(job->settings, job->input, job->name, job->choices);
-    return (Attempt){rewrite, assemble(job, rewrite.path, job->ptxas.output)};
+JobAttempt attempt_choices(const PtxasJob *job) {
+    RewrittenFile rewrite = rewrite_file(job->settings, job->input, job->name, job->choices);
+    return (JobAttempt){rewrite, assemble(job, rewrite.path, job->ptxas.output)};
 }
 
-bool is_rewritten(const Job *job, const Attempt *attempt) {
+bool is_rewritten(const PtxasJob *job, const JobAttempt *attempt) {
     return attempt->rewrite.path != job->input;
 }
 
 /* As the user's own command would have printed it: no added -v, and no scratch file's name. */
-static Words log_lines(const Job *job, const Assembly *assembly, bool verbose) {
+static Words log_lines(const PtxasJob *job, const Assembly *assembly, bool verbose) {
     const char *shown_name = job->ptxas.inputs.count ? job->ptxas.inputs.items[0] : job->name;
     Words all = split_at(assembly->log, "\n");
     Words lines = {0};
@@ -45,14 +46,14 @@ static Words log_lines(const Job *job, const Assembly *assembly, bool verbose) {
     return lines;
 }
 
-bool replay(const Job *job, const Assembly *assembly) {
+bool replay(const PtxasJob *job, const Assembly *assembly) {
     Words lines = log_lines(job, assembly, job->ptxas.is_verbose);
     for (size_t i = 0; i < lines.count; i++)
         fprintf(stderr, "%s\n", lines.items[i]);
     return copy_file(assembly->standard_output, "-") == 0;
 }
 
-const char *reason_for_refusal(const Job *job, const Assembly *assembly) {
+const char *reason_for_refusal(const PtxasJob *job, const Assembly *assembly) {
     Words lines = log_lines(job, assembly, false);
     for (size_t i = 0; i < lines.count; i++)
         if (!strstr(lines.items[i], "warning"))

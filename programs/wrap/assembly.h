@@ -1,6 +1,6 @@
 /* One run of ptxas for a job. What it printed waits until it is known which run counts. */
-#ifndef DRIVER_WRAP_ASSEMBLY_H
-#define DRIVER_WRAP_ASSEMBLY_H
+#ifndef PROGRAMS_WRAP_ASSEMBLY_H
+#define PROGRAMS_WRAP_ASSEMBLY_H
 
 #include "programs/wrap/figures.h"
 #include "programs/wrap/job.h"
@@ -15,19 +15,19 @@ typedef struct Assembly {
 } Assembly;
 
 /* The module as it was optimized with the job's choices, and what ptxas made of it. */
-typedef struct Attempt {
-    Rewrite rewrite;
+typedef struct JobAttempt {
+    RewrittenFile rewrite;
     Assembly assembly;
-} Attempt;
+} JobAttempt;
 
-Assembly assemble(const Job *job, const char *ptx, const char *output);
-Attempt attempt_choices(const Job *job);
-bool is_rewritten(const Job *job, const Attempt *attempt);
+Assembly assemble(const PtxasJob *job, const char *ptx, const char *output);
+JobAttempt attempt_choices(const PtxasJob *job);
+bool is_rewritten(const PtxasJob *job, const JobAttempt *attempt);
 
 /* Prints what the user's own command would have. Returns whether it could. */
-bool replay(const Job *job, const Assembly *assembly);
+bool replay(const PtxasJob *job, const Assembly *assembly);
 
 /* ptxas's first complaint, or else how it ended. */
-const char *reason_for_refusal(const Job *job, const Assembly *assembly);
+const char *reason_for_refusal(const PtxasJob *job, const Assembly *assembly);
 
 #endif

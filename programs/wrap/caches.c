@@ -1,6 +1,6 @@
 #include "programs/wrap/caches.h"
 
-#include "programs/shared/files.h"
+#include "programs/shared/output.h"
 #include "programs/wrap/arguments.h"
 #include "programs/wrap/locate.h"
 #include "programs/wrap/outputs.h"
@@ -23,8 +23,8 @@ static bool is_keyed(void) {
 
 /* The path that links lead to, if the file there has this name. */
 static const char *resolved_as(const char *path, const char *name) {
-    const char *target = path ? realpath(path, allocate(PATH_MAX, 1)) : NULL;
-    return target && equal(base_name(target), name) ? target : NULL;
+    const char *target = path ? realpath(path, arena_zeroed(&wrapper_arena, PATH_MAX, 1)) : NULL;
+    return target && same_text(base_name(target), name) ? target : NULL;
 }
 
 static bool is_running(long process, const char *name) {
@@ -40,13 +40,14 @@ static long parent_of(long process) {
 /* A variable replaces ccache's setting, which may come from a file, so ours goes in front of it. */
 static const char *extended(const char *ccache, const char *setting, const char *ours,
                             char separator) {
-    Setup setup = {.output = scratch_file("setting"), .errors = "/dev/null"};
-    int status = run((Words){(const char *[]){ccache, "--get-config", setting, NULL}, 3}, setup);
+    ChildSetup setup = {.output = scratch_file("setting"), .errors = "/dev/null"};
+    int status =
+        run_command((Words){(const char *[]){ccache, "--get-config", setting, NULL}, 3}, setup);
     Words lines = split_at(status == 0 ? read_text(setup.output) : NULL, "\n");
     return lines.count ? format("%s%c%s", ours, separator, lines.items[0]) : ours;
 }
 
-void run_through_ccache(Settings *settings, Words command) {
+void run_through_ccache(WrapperSettings *settings, Words command) {
     const char *ccache = resolved_as(find_program(command.items[0]), "ccache");
     if (!ccache || is_keyed() || is_child_of_blind_ccache())
         return;
@@ -64,7 +65,7 @@ void run_through_ccache(Settings *settings, Words command) {
                format("CCACHE_EXTRAFILES=%s", extended(ccache, "extra_files_to_hash", files, ':')));
     words_push(&variables,
                format("CCACHE_PREFIX=%s", extended(ccache, "prefix_command", self, ' ')));
-    leave(run(command, (Setup){.variables = variables}));
+    leave(run_command(command, (ChildSetup){.variables = variables}));
 }
 
 bool is_child_of_blind_ccache(void) {
@@ -81,14 +82,14 @@ static bool is_below_blind_ccache(void) {
     return false;
 }
 
-void warn_of_blind_ccache(Settings *settings) {
+void warn_of_blind_ccache(WrapperSettings *settings) {
     if (getenv("PTXOPT_FLAGS") && settings->all_flags.count > 0 && is_below_blind_ccache())
         print_diagnostic(&settings->printer, PTXOPT_WARNING,
                          "ccache cannot see PTXOPT_FLAGS, and will serve this code under other "
                          "flags too; write 'ptxopt-cc ccache COMPILER'");
 }
 
-void escape_from_ccache(Settings *settings) {
+void escape_from_ccache(WrapperSettings *settings) {
     outputs_remove_all();
     /* ccache drops the standard error of this run, and keeps the user's open under this number. */
     const char *descriptor = getenv("UNCACHED_ERR_FD");
@@ -103,7 +104,7 @@ void escape_from_ccache(Settings *settings) {
 Words without_useless_cache(Words command) {
     const char *name = base_name(command.items[0]);
     bool is_useless =
-        equal(name, "sccache") || (equal(name, "ccache") && is_child_of_blind_ccache());
+        same_text(name, "sccache") || (same_text(name, "ccache") && is_child_of_blind_ccache());
     bool names_compiler = command.count > 1 && command.items[1][0] != '-';
     return is_useless && names_compiler ? (Words){command.items + 1, command.count - 1} : command;
 }
@@ -111,7 +112,8 @@ Words without_useless_cache(Words command) {
 /* Any C compiler's answer will do. sccache then takes the real compiler's name for a second input
  * file, and so runs each command uncached. */
 void answer_sccache(Words arguments) {
-    if (arguments.count > 0 && equal(arguments.items[0], "-E") && is_running(getppid(), "sccache"))
+    if (arguments.count > 0 && same_text(arguments.items[0], "-E") &&
+        is_running(getppid(), "sccache"))
         become(with_flags_at(arguments, 0, words_of("cc")));
 }
 

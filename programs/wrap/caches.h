@@ -1,22 +1,22 @@
 /* Compiler caches, whose keys know nothing of ptxopt: left alone, they would serve code that was
  * made under other promises. */
-#ifndef DRIVER_WRAP_CACHES_H
-#define DRIVER_WRAP_CACHES_H
+#ifndef PROGRAMS_WRAP_CACHES_H
+#define PROGRAMS_WRAP_CACHES_H
 
 #include "programs/wrap/settings.h"
 
 /* If `command` starts with ccache, or with a link to it, runs it with ptxopt's flags and version in
  * the key, and ends. ccache then starts ptxopt-cc again for each miss. */
-void run_through_ccache(Settings *settings, Words command);
+void run_through_ccache(WrapperSettings *settings, Words command);
 
 /* Whether a ccache that was given no such key started this process. */
 bool is_child_of_blind_ccache(void);
 
 /* Where such a ccache is further up, a warning is all that can be done. */
-void warn_of_blind_ccache(Settings *settings);
+void warn_of_blind_ccache(WrapperSettings *settings);
 
 /* Ends without the outputs, on which ccache stores nothing and runs the command again, uncached. */
-_Noreturn void escape_from_ccache(Settings *settings);
+_Noreturn void escape_from_ccache(WrapperSettings *settings);
 
 /* `command` without a leading cache that cannot be given a key: sccache, which compiles in a server
  * and may run nvcc's steps itself, or a ccache below another. */

@@ -42,8 +42,8 @@ static Values values_among(Words words) {
     for (Demand demand = 0; demand < DEMAND_COUNT; demand++) {
         values.of[demand] = "";
         for (size_t i = 0; i + 1 < parts.count; i++) {
-            if (!equal(parts.items[i], names[demand].long_name) &&
-                !equal(parts.items[i], names[demand].short_name))
+            if (!same_text(parts.items[i], names[demand].long_name) &&
+                !same_text(parts.items[i], names[demand].short_name))
                 continue;
             values.of[demand] = parts.items[++i];
             while (demand == THREADS && i + 1 < parts.count &&
@@ -70,7 +70,7 @@ bool makes_relocatable_code(Words ptxas_options) {
 }
 
 static unsigned long registers_in(const char *value) {
-    if (equal(value, "archmin"))
+    if (same_text(value, "archmin"))
         return FEWEST_REGISTERS;
     return isdigit((unsigned char)*value) ? strtoul(value, NULL, 0) : MOST_REGISTERS;
 }
@@ -97,8 +97,8 @@ static unsigned long register_limit(const Values *values, bool is_relocatable) {
 
 /* Each such access is meant to pass the first cache, where other multiprocessors can see it. */
 static bool reaches_memory(const char *cache_operator) {
-    return equal(cache_operator, "cg") || equal(cache_operator, "cv") ||
-           equal(cache_operator, "wt");
+    return same_text(cache_operator, "cg") || same_text(cache_operator, "cv") ||
+           same_text(cache_operator, "wt");
 }
 
 Words flags_for_ptxas(Words ptxas_options) {

@@ -1,6 +1,6 @@
 /* The options of ptxas that bear on what the optimizer may do. */
-#ifndef DRIVER_WRAP_DEMANDS_H
-#define DRIVER_WRAP_DEMANDS_H
+#ifndef PROGRAMS_WRAP_DEMANDS_H
+#define PROGRAMS_WRAP_DEMANDS_H
 
 #include "programs/wrap/words.h"
 

@@ -19,7 +19,7 @@ static unsigned warp_slots(unsigned sm) {
 }
 
 /* The block size is not known here, so this is the most warps that any launch can keep resident. */
-static unsigned resident_warps(const Figures *kernel) {
+static unsigned resident_warps(const PtxasFigures *kernel) {
     unsigned units =
         kernel->registers ? (kernel->registers + REGISTER_UNIT - 1) / REGISTER_UNIT : 1;
     unsigned partitions = kernel->sm == 60 ? 2 : 4;
@@ -47,8 +47,8 @@ static const char *text_after(const char *line, const char *words) {
 
 FigureList figures_parse(const char *log) {
     Words lines = split_at(log, "\r\n");
-    FigureList list = {.items = allocate(lines.count, sizeof *list.items)};
-    Figures *current = NULL;
+    FigureList list = {.items = arena_zeroed(&wrapper_arena, lines.count, sizeof *list.items)};
+    PtxasFigures *current = NULL;
     unsigned sm = 0;
     for (size_t i = 0; i < lines.count; i++) {
         const char *line = lines.items[i];
@@ -60,7 +60,7 @@ FigureList figures_parse(const char *log) {
             sm = (unsigned)strtoul(target, NULL, DECIMAL);
         } else if (name) {
             current = &list.items[list.count++];
-            *current = (Figures){.name = name, .sm = sm};
+            *current = (PtxasFigures){.name = name, .sm = sm};
             sm = 0;
         } else if (current) {
             read_figure(line, " bytes stack frame", &current->stack);
@@ -73,8 +73,8 @@ FigureList figures_parse(const char *log) {
     /* A function is listed once for each kernel that calls it; keep its worst. */
     size_t distinct = 0;
     for (size_t i = 0; i < list.count; i++) {
-        Figures figures = list.items[i];
-        const Figures *earlier =
+        PtxasFigures figures = list.items[i];
+        const PtxasFigures *earlier =
             figures.sm ? NULL : figures_find((FigureList){list.items, distinct}, figures.name);
         if (!earlier)
             list.items[distinct++] = figures;
@@ -85,9 +85,9 @@ FigureList figures_parse(const char *log) {
     return list;
 }
 
-const Figures *figures_find(FigureList list, const char *name) {
+const PtxasFigures *figures_find(FigureList list, const char *name) {
     for (size_t i = 0; i < list.count; i++)
-        if (equal(list.items[i].name, name))
+        if (same_text(list.items[i].name, name))
             return &list.items[i];
     return NULL;
 }
@@ -97,7 +97,7 @@ bool is_verbose_line(const char *line) {
            (line[0] == ' ' && strstr(line, " bytes stack frame,"));
 }
 
-const char *figures_regression(const Figures *before, const Figures *after) {
+const char *figures_regression(const PtxasFigures *before, const PtxasFigures *after) {
     if (after->stack > before->stack)
         return format("its stack grew from %u to %u bytes", before->stack, after->stack);
     if (after->spill_stores > before->spill_stores || after->spill_loads > before->spill_loads)
@@ -125,8 +125,8 @@ static void print_row(FILE *stream, const char *label, unsigned before, unsigned
 void figures_report(FILE *stream, const char *title, FigureList before, FigureList after,
                     Words kept) {
     for (size_t i = 0; i < before.count; i++) {
-        const Figures *old = &before.items[i];
-        const Figures *new = figures_find(after, old->name);
+        const PtxasFigures *old = &before.items[i];
+        const PtxasFigures *new = figures_find(after, old->name);
         if (!new || !(old->sm || old->stack || new->stack))
             continue;
         fprintf(stream, "%s: %s %s%s\n", title, old->sm ? "kernel" : "function",

@@ -1,31 +1,31 @@
 /* What `ptxas -v` says of each function. */
-#ifndef DRIVER_WRAP_FIGURES_H
-#define DRIVER_WRAP_FIGURES_H
+#ifndef PROGRAMS_WRAP_FIGURES_H
+#define PROGRAMS_WRAP_FIGURES_H
 
 #include "programs/wrap/words.h"
 
 #include <stdio.h>
 
-typedef struct Figures {
+typedef struct PtxasFigures {
     const char *name;
     unsigned sm;                               /* 0 unless this is a kernel, as is `registers` */
     unsigned registers;                        /* a thread's */
     unsigned stack, spill_stores, spill_loads; /* in bytes */
-} Figures;
+} PtxasFigures;
 
 typedef struct FigureList {
-    Figures *items;
+    PtxasFigures *items;
     size_t count;
 } FigureList;
 
 FigureList figures_parse(const char *log);
-const Figures *figures_find(FigureList list, const char *name); /* or NULL */
+const PtxasFigures *figures_find(FigureList list, const char *name); /* or NULL */
 
 /* Whether a line of ptxas's output is there only because of -v. */
 bool is_verbose_line(const char *line);
 
 /* In what way `after` is worse than `before`, or NULL if it is not. */
-const char *figures_regression(const Figures *before, const Figures *after);
+const char *figures_regression(const PtxasFigures *before, const PtxasFigures *after);
 
 /* `kept` names the functions that --guard left as they were. */
 void figures_report(FILE *stream, const char *title, FigureList before, FigureList after,

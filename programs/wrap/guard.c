@@ -8,7 +8,7 @@
 #include <string.h>
 
 typedef struct Suspect {
-    const Figures *before;
+    const PtxasFigures *before;
     const char *reason; /* how it first got worse; NULL while it has not */
     Words passes;       /* that rewrote it, in the order of their loss */
     bool *is_lost;      /* for each of those */
@@ -17,8 +17,8 @@ typedef struct Suspect {
 } Suspect;
 
 typedef struct Guard {
-    Job *job;
-    Attempt *attempt;
+    PtxasJob *job;
+    JobAttempt *attempt;
     Words first_choices;
     const char *rewrites; /* from list_rewrites, once a function needs it */
     Suspect *suspects;
@@ -46,7 +46,7 @@ static void try_again(Guard *guard) {
         if (is_kept(suspect))
             words_push(&choices, format("--skip=%s", suspect->before->name));
         else if (suspect->reason)
-            words_push(&choices, format("--disable=%s:%s", join(lost_passes(suspect), ","),
+            words_push(&choices, format("--disable=%s:%s", words_join(lost_passes(suspect), ","),
                                         suspect->before->name));
     }
     for (size_t i = 0; i < guard->callees.count; i++)
@@ -63,7 +63,8 @@ static bool can_go_on(const Guard *guard) {
 }
 
 static const char *regression_of(const Guard *guard, const Suspect *suspect) {
-    const Figures *after = figures_find(guard->attempt->assembly.figures, suspect->before->name);
+    const PtxasFigures *after =
+        figures_find(guard->attempt->assembly.figures, suspect->before->name);
     return after ? figures_regression(suspect->before, after) : NULL;
 }
 
@@ -76,20 +77,21 @@ static Words passes_by_suspicion(void) {
         count++;
     Words passes = words_of(first);
     while (count-- > 0)
-        if (!equal(ptxopt_pass(count)->name, first))
+        if (!same_text(ptxopt_pass(count)->name, first))
             words_push(&passes, ptxopt_pass(count)->name);
     return passes;
 }
 
 static void accuse(Guard *guard, Suspect *suspect, const char *reason) {
-    const Job *job = guard->job;
+    const PtxasJob *job = guard->job;
     if (!guard->rewrites)
         guard->rewrites = list_rewrites(job->settings, job->input, guard->first_choices);
     Words passes = passes_by_suspicion();
     for (size_t i = 0; i < passes.count; i++)
         if (has_rewritten(guard->rewrites, passes.items[i], suspect->before->name))
             words_push(&suspect->passes, passes.items[i]);
-    suspect->is_lost = allocate(suspect->passes.count, sizeof *suspect->is_lost);
+    suspect->is_lost =
+        arena_zeroed(&wrapper_arena, suspect->passes.count, sizeof *suspect->is_lost);
     suspect->reason = reason;
 }
 
@@ -170,7 +172,7 @@ static void give_back(Guard *guard) {
 
 static const char *note_on(const Suspect *suspect) {
     const char *name = readable_name(suspect->before->name);
-    const char *lost = join(lost_passes(suspect), " and ");
+    const char *lost = words_join(lost_passes(suspect), " and ");
     if (!is_kept(suspect))
         return format("left %s out of '%s': %s", lost, name, suspect->reason);
     if (suspect->is_hopeless)
@@ -179,16 +181,16 @@ static const char *note_on(const Suspect *suspect) {
                   suspect->reason, lost);
 }
 
-Verdict guard(Job *job, Attempt *attempt, FigureList before) {
+GuardVerdict guard_attempt(PtxasJob *job, JobAttempt *attempt, FigureList before) {
     Guard guard = {job, attempt, job->choices, .count = before.count};
-    guard.suspects = allocate(before.count, sizeof *guard.suspects);
+    guard.suspects = arena_zeroed(&wrapper_arena, before.count, sizeof *guard.suspects);
     for (size_t i = 0; i < before.count; i++)
         guard.suspects[i].before = &before.items[i];
     back_off(&guard);
     give_back(&guard);
     back_off(&guard); /* what one function got back may have harmed its caller */
 
-    Verdict verdict = {.kept = words_copy(guard.callees)};
+    GuardVerdict verdict = {.kept = words_copy(guard.callees)};
     for (size_t i = 0; i < guard.count; i++) {
         if (is_kept(&guard.suspects[i]))
             words_push(&verdict.kept, guard.suspects[i].before->name);

@@ -15,11 +15,11 @@ typedef enum Content {
 
 static Module *parse_file(const char *path) {
     const char *text = read_text(path);
-    Heap *heap = allocate(1, sizeof *heap);
+    static Heap heap; /* its own, so that a module too large for memory breaks no build */
     ParseError error;
-    if (!text || setjmp(heap->on_exhaustion))
+    if (!text || setjmp(heap.on_exhaustion))
         return NULL;
-    return parse_module(heap, text, strlen(text), &(ParseOptions){0}, &error);
+    return parse_module(&heap, text, strlen(text), &(ParseOptions){0}, &error);
 }
 
 static Content content_of(const Operand *operand, const Content *registers) {
@@ -62,7 +62,7 @@ static unsigned members_stored(const Stmt *store, Content *registers) {
 }
 
 static bool copies_parameter(Function *function) {
-    Content *registers = allocate(function->registers.count, sizeof *registers);
+    Content *registers = arena_zeroed(&wrapper_arena, function->registers.count, sizeof *registers);
     unsigned stored = 0;
     bool has_indexed_load = false; /* a loop may copy it all through one store */
     EACH_INSTR (stmt, function) {
@@ -109,7 +109,7 @@ Words callees_of(const char *path, Words callers) {
     const Module *module = parse_file(path);
     if (!module)
         return (Words){0};
-    bool *marked = allocate(module->functions.count, sizeof *marked);
+    bool *marked = arena_zeroed(&wrapper_arena, module->functions.count, sizeof *marked);
     for (uint32_t i = 0; i < module->functions.count; i++)
         marked[i] = words_have(callers, function_name(module->functions.items[i]));
     return spread_marks(module, marked, TO_CALLEES);
@@ -119,7 +119,7 @@ Words parameter_copiers(const char *path) {
     const Module *module = parse_file(path);
     if (!module)
         return (Words){0};
-    bool *marked = allocate(module->functions.count, sizeof *marked);
+    bool *marked = arena_zeroed(&wrapper_arena, module->functions.count, sizeof *marked);
     for (uint32_t i = 0; i < module->functions.count; i++) {
         Function *function = module->functions.items[i];
         marked[i] = !(function->annotations & ANNOTATION_SKIP) && copies_parameter(function);

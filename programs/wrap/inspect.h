@@ -1,6 +1,6 @@
 /* Questions about a PTX file that ptxas's figures cannot answer. */
-#ifndef DRIVER_WRAP_INSPECT_H
-#define DRIVER_WRAP_INSPECT_H
+#ifndef PROGRAMS_WRAP_INSPECT_H
+#define PROGRAMS_WRAP_INSPECT_H
 
 #include "programs/wrap/words.h"
 

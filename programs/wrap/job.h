@@ -1,12 +1,12 @@
-/* One PTX file on its way through the optimizer and ptxas, falling back on the original. */
-#ifndef DRIVER_WRAP_JOB_H
-#define DRIVER_WRAP_JOB_H
+/* One PTX file on its way through the optimizer and ptxas. */
+#ifndef PROGRAMS_WRAP_JOB_H
+#define PROGRAMS_WRAP_JOB_H
 
 #include "programs/wrap/ptxas_command.h"
 #include "programs/wrap/settings.h"
 
-typedef struct Job {
-    Settings *settings;
+typedef struct PtxasJob {
+    WrapperSettings *settings;
     const char *input; /* a regular file, never changed */
     const char *name;  /* what messages call it */
     PtxasCommand ptxas;
@@ -16,16 +16,9 @@ typedef struct Job {
     /* Results. */
     const char *ptx; /* the file that was chosen: `input`, or one in the scratch directory */
     Words choices;   /* the flags that, after the user's, give `ptx` again */
-} Job;
+} PtxasJob;
 
 /* The choice that leaves a whole module as it was. */
 extern const char keep_original_flag[];
-
-/* Returns a wait status, which is ptxas's own unless --strict or --fail-on objects. */
-int job_run(Job *job);
-
-/* Runs a job for PTX that the build will not assemble. `ptxas` may be NULL; `options`
- * are those that the PTX is meant to be assembled with. */
-int job_check(Job *job, const char *ptxas, Words options);
 
 #endif

@@ -51,7 +51,7 @@ const char *find_program(const char *name) {
 
 static const char *search_for_ptxas(const char *named) {
     if (named && *named && is_other_program(named))
-        return equal(named, base_name(named)) ? format("./%s", named) : named;
+        return same_text(named, base_name(named)) ? format("./%s", named) : named;
     /* Another version's ptxas is no substitute for a misspelt one. */
     if (named && *named && access(named, X_OK) != 0)
         return NULL;

@@ -1,6 +1,6 @@
 /* Finding the real tools, and never a wrapper in their place. */
-#ifndef DRIVER_WRAP_LOCATE_H
-#define DRIVER_WRAP_LOCATE_H
+#ifndef PROGRAMS_WRAP_LOCATE_H
+#define PROGRAMS_WRAP_LOCATE_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 #include "programs/wrap/outputs.h"
 
-#include "programs/shared/files.h"
+#include "programs/shared/output.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -15,13 +15,13 @@ typedef struct Output {
 static Output *claimed;
 
 bool is_standard_output(const char *path) {
-    return equal(path, "-") || equal(path, "/dev/stdout") || equal(path, "/dev/fd/1");
+    return same_text(path, "-") || same_text(path, "/dev/stdout") || same_text(path, "/dev/fd/1");
 }
 
 bool is_stream(const char *path) {
     struct stat file;
-    return equal(path, "-") || after_prefix(path, "/dev/std") || after_prefix(path, "/dev/fd/") ||
-           after_prefix(path, "/proc/self/fd/") ||
+    return same_text(path, "-") || after_prefix(path, "/dev/std") ||
+           after_prefix(path, "/dev/fd/") || after_prefix(path, "/proc/self/fd/") ||
            (stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode));
 }
 
@@ -34,7 +34,7 @@ void outputs_claim(Words paths) {
     for (size_t i = 0; i < paths.count; i++) {
         if (is_stream(paths.items[i]))
             continue;
-        Output *output = allocate(1, sizeof *output);
+        Output *output = arena_zeroed(&wrapper_arena, 1, sizeof *output);
         *output = (Output){paths.items[i], time_written(paths.items[i]), claimed};
         claimed = output;
     }

@@ -1,7 +1,7 @@
 /* The files that a command makes. One that a failed or stopped wrapper left behind would look
  * fresh to make, though it is not what was asked for. */
-#ifndef DRIVER_WRAP_OUTPUTS_H
-#define DRIVER_WRAP_OUTPUTS_H
+#ifndef PROGRAMS_WRAP_OUTPUTS_H
+#define PROGRAMS_WRAP_OUTPUTS_H
 
 #include "programs/wrap/words.h"
 

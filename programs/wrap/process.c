@@ -174,7 +174,7 @@ static void redirect(int descriptor, const char *path, int flags) {
         close(opened);
 }
 
-int run(Words command, Setup setup) {
+int run_command(Words command, ChildSetup setup) {
     pid_t child = start_child();
     if (child == 0) {
         redirect(STDIN_FILENO, setup.input, O_RDONLY);

@@ -42,7 +42,8 @@ enum { MAX_OPTION_FILES = 64 };
 static const ValueOption *value_option_named(const char *word) {
     const char *name = format("%.*s", (int)strcspn(word, "="), word);
     for (size_t i = 0; i < sizeof value_options / sizeof *value_options; i++)
-        if (equal(name, value_options[i].long_name) || equal(name, value_options[i].short_name))
+        if (same_text(name, value_options[i].long_name) ||
+            same_text(name, value_options[i].short_name))
             return &value_options[i];
     return NULL;
 }
@@ -53,7 +54,7 @@ static bool splice_option_files(Words *words, size_t position, const char *files
     words_extend(&spliced, (Words){words->items, position});
     Words paths = split_at(files, ",");
     for (size_t i = 0; i < paths.count; i++) {
-        const char *text = equal(paths.items[i], "-") ? NULL : read_text(paths.items[i]);
+        const char *text = same_text(paths.items[i], "-") ? NULL : read_text(paths.items[i]);
         if (!text)
             return false;
         words_extend(&spliced, split_quoted(text));
@@ -65,7 +66,8 @@ static bool splice_option_files(Words *words, size_t position, const char *files
 
 static bool is_named_as_ptx(const char *word) {
     const char *extension = strrchr(word, '.');
-    return word[0] != '-' && extension && (equal(extension, ".ptx") || equal(extension, ".s"));
+    return word[0] != '-' && extension &&
+           (same_text(extension, ".ptx") || same_text(extension, ".s"));
 }
 
 /* ptxas has options that --help leaves out, and later releases have more. What follows one is its
@@ -76,7 +78,7 @@ static bool is_unlisted_value(Words command, size_t position) {
         is_named_as_ptx(command.items[position]))
         return false;
     for (size_t i = 1; i < command.count; i++)
-        if (is_named_as_ptx(command.items[i]) && !equal(command.items[i - 1], "-o"))
+        if (is_named_as_ptx(command.items[i]) && !same_text(command.items[i - 1], "-o"))
             return true;
     return false;
 }

@@ -1,6 +1,6 @@
 /* A ptxas command line, taken apart. */
-#ifndef DRIVER_WRAP_PTXAS_COMMAND_H
-#define DRIVER_WRAP_PTXAS_COMMAND_H
+#ifndef PROGRAMS_WRAP_PTXAS_COMMAND_H
+#define PROGRAMS_WRAP_PTXAS_COMMAND_H
 
 #include "programs/wrap/words.h"
 

@@ -1,7 +1,8 @@
 #include "programs/wrap/rewrite.h"
 
-#include "programs/shared/files.h"
 #include "programs/shared/flags.h"
+#include "programs/shared/input.h"
+#include "programs/shared/output.h"
 #include "programs/wrap/process.h"
 
 #include <errno.h>
@@ -51,7 +52,7 @@ static const char *optimize(Listener *listener, Words flags, const char *from, c
         if (refusal)
             return refusal;
     }
-    Input input;
+    InputFile input;
     int error = input_read(from, &input);
     if (error)
         return input_error_text(error);
@@ -79,8 +80,8 @@ static _Noreturn void run_child(Listener listener, Words flags, const char *path
     _exit(failure ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
-static Rewrite rewrite_for(ptxopt_listener *receiver, const Settings *settings, const char *path,
-                           const char *name, Words more_flags) {
+static RewrittenFile rewrite_for(ptxopt_listener *receiver, const WrapperSettings *settings,
+                                 const char *path, const char *name, Words more_flags) {
     Outputs outputs = {scratch_file("optimized.ptx"), scratch_file("messages"),
                        scratch_file("failure")};
     Words flags = {0};
@@ -97,22 +98,22 @@ static Rewrite rewrite_for(ptxopt_listener *receiver, const Settings *settings, 
     int status = wait_for_child(child);
     if (status != 0) {
         const char *reason = read_text(outputs.failure);
-        return (Rewrite){.path = path,
-                         .messages = "",
-                         .failure = format("cannot optimize '%s': %s", name,
-                                           reason ? reason : describe_status(status))};
+        return (RewrittenFile){.path = path,
+                               .messages = "",
+                               .failure = format("cannot optimize '%s': %s", name,
+                                                 reason ? reason : describe_status(status))};
     }
     const char *messages = read_text(outputs.messages);
-    return (Rewrite){.path = access(outputs.ptx, F_OK) == 0 ? outputs.ptx : path,
-                     .messages = messages ? messages : ""};
+    return (RewrittenFile){.path = access(outputs.ptx, F_OK) == 0 ? outputs.ptx : path,
+                           .messages = messages ? messages : ""};
 }
 
-Rewrite rewrite_file(const Settings *settings, const char *path, const char *name,
-                     Words more_flags) {
+RewrittenFile rewrite_file(const WrapperSettings *settings, const char *path, const char *name,
+                           Words more_flags) {
     return rewrite_for(receive, settings, path, name, more_flags);
 }
 
-const char *list_rewrites(const Settings *settings, const char *path, Words more_flags) {
+const char *list_rewrites(const WrapperSettings *settings, const char *path, Words more_flags) {
     Words flags = words_copy(more_flags);
     words_push(&flags, "--remarks=text");
     return rewrite_for(list_rewrite, settings, path, path, flags).messages;

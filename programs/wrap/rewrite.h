@@ -1,21 +1,21 @@
 /* Runs the optimizer in a process of its own, so that not even a crash can break a build. */
-#ifndef DRIVER_WRAP_REWRITE_H
-#define DRIVER_WRAP_REWRITE_H
+#ifndef PROGRAMS_WRAP_REWRITE_H
+#define PROGRAMS_WRAP_REWRITE_H
 
 #include "programs/wrap/settings.h"
 
-typedef struct Rewrite {
+typedef struct RewrittenFile {
     const char *path;     /* of the result: the input's own if nothing changed or on failure */
     const char *failure;  /* NULL on success */
     const char *messages; /* remarks, statistics and warnings, ready to print */
-} Rewrite;
+} RewrittenFile;
 
 /* `name` is what messages call the file. The next rewrite replaces the result. */
-Rewrite rewrite_file(const Settings *settings, const char *path, const char *name,
-                     Words more_flags);
+RewrittenFile rewrite_file(const WrapperSettings *settings, const char *path, const char *name,
+                           Words more_flags);
 
 /* Which passes rewrite which functions, for has_rewritten. It replaces the result too. */
-const char *list_rewrites(const Settings *settings, const char *path, Words more_flags);
+const char *list_rewrites(const WrapperSettings *settings, const char *path, Words more_flags);
 bool has_rewritten(const char *list, const char *pass, const char *function);
 
 #endif

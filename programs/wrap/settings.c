@@ -15,8 +15,8 @@ const char wrapper_flags_help[] =
     "  --fail-on=local-copy  fail if a kernel still copies a parameter to its stack\n";
 
 bool is_wrapper_flag(const char *flag) {
-    return equal(flag, "--strict") || equal(flag, "--guard") || equal(flag, "--report") ||
-           after_prefix(flag, "--fail-on=");
+    return same_text(flag, "--strict") || same_text(flag, "--guard") ||
+           same_text(flag, "--report") || after_prefix(flag, "--fail-on=");
 }
 
 static const char *check_optimizer_flag(const char *flag) {
@@ -29,15 +29,15 @@ static const char *check_optimizer_flag(const char *flag) {
     return refusal;
 }
 
-const char *settings_add(Settings *settings, const char *flag) {
+const char *settings_add(WrapperSettings *settings, const char *flag) {
     words_push(&settings->all_flags, flag);
-    if (equal(flag, "--strict")) {
+    if (same_text(flag, "--strict")) {
         settings->strict = true;
-    } else if (equal(flag, "--guard")) {
+    } else if (same_text(flag, "--guard")) {
         settings->guard = true;
-    } else if (equal(flag, "--report")) {
+    } else if (same_text(flag, "--report")) {
         settings->report = true;
-    } else if (equal(flag, "--fail-on=local-copy")) {
+    } else if (same_text(flag, "--fail-on=local-copy")) {
         settings->fail_on_local_copy = true;
     } else if (after_prefix(flag, "--fail-on")) {
         return "the only condition of --fail-on is --fail-on=local-copy";
@@ -50,8 +50,8 @@ const char *settings_add(Settings *settings, const char *flag) {
     return NULL;
 }
 
-Settings settings_from_environment(const char *program) {
-    Settings settings = {.printer = printer_create(program)};
+WrapperSettings settings_from_environment(const char *program) {
+    WrapperSettings settings = {.printer = printer_create(program)};
     Words flags = split_quoted(getenv("PTXOPT_FLAGS"));
     for (size_t i = 0; i < flags.count; i++) {
         const char *refusal = settings_add(&settings, flags.items[i]);
@@ -61,35 +61,35 @@ Settings settings_from_environment(const char *program) {
     return settings;
 }
 
-bool is_strict(const Settings *settings) {
+bool is_strict(const WrapperSettings *settings) {
     return settings->strict || settings->fail_on_local_copy;
 }
 
-bool wants_figures(const Settings *settings) {
+bool wants_figures(const WrapperSettings *settings) {
     return settings->guard || settings->report || settings->fail_on_local_copy;
 }
 
-void object(Settings *settings, const char *reason) {
+void raise_objection(WrapperSettings *settings, const char *reason) {
     print_diagnostic(&settings->printer, PTXOPT_ERROR, "%s", reason);
     leave_mark(MARK_OBJECTED);
 }
 
-bool tolerate(Settings *settings, const char *reason) {
+bool tolerate(WrapperSettings *settings, const char *reason) {
     if (is_strict(settings))
-        object(settings, reason);
+        raise_objection(settings, reason);
     else
         print_diagnostic(&settings->printer, PTXOPT_WARNING, "%s; using the original PTX", reason);
     return !is_strict(settings);
 }
 
-void give_up(Settings *settings, Words command, const char *reason) {
+void give_up(WrapperSettings *settings, Words command, const char *reason) {
     if (tolerate(settings, reason))
         become(command);
     outputs_remove_all();
     leave(exit_status(reason == settings->environment_error ? EXIT_BAD_USAGE : EXIT_FAILURE));
 }
 
-void refuse_unchecked(Settings *settings, const char *what) {
+void refuse_unchecked(WrapperSettings *settings, const char *what) {
     if (settings->fail_on_local_copy)
         give_up(settings, (Words){0}, format("cannot check %s [--fail-on=local-copy]", what));
 }

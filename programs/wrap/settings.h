@@ -1,40 +1,40 @@
 /* What the user asked of a wrapper, in PTXOPT_FLAGS or on its command line. */
-#ifndef DRIVER_WRAP_SETTINGS_H
-#define DRIVER_WRAP_SETTINGS_H
+#ifndef PROGRAMS_WRAP_SETTINGS_H
+#define PROGRAMS_WRAP_SETTINGS_H
 
 #include "programs/shared/printer.h"
 #include "programs/wrap/words.h"
 
-typedef struct Settings {
+typedef struct WrapperSettings {
     Printer printer;
     Words all_flags;       /* to hand on to another process, refused ones too */
     Words optimizer_flags; /* those that ptxopt(1) takes */
     bool strict, guard, report, fail_on_local_copy;
     const char *environment_error; /* why PTXOPT_FLAGS cannot be followed, or NULL */
-} Settings;
+} WrapperSettings;
 
 extern const char wrapper_flags_help[];
 
-Settings settings_from_environment(const char *program);
+WrapperSettings settings_from_environment(const char *program);
 bool is_wrapper_flag(const char *flag);
 
 /* Returns NULL, or why the flag was refused. */
-const char *settings_add(Settings *settings, const char *flag);
+const char *settings_add(WrapperSettings *settings, const char *flag);
 
 /* --fail-on counts as --strict, since a check that could not run has not passed. */
-bool is_strict(const Settings *settings);
-bool wants_figures(const Settings *settings);
+bool is_strict(const WrapperSettings *settings);
+bool wants_figures(const WrapperSettings *settings);
 
 /* Prints an error for which the compile is to fail and leave no output. */
-void object(Settings *settings, const char *reason);
+void raise_objection(WrapperSettings *settings, const char *reason);
 
 /* Says why the PTX stays as it was: a warning, or under --strict an error and then false. */
-bool tolerate(Settings *settings, const char *reason);
+bool tolerate(WrapperSettings *settings, const char *reason);
 
 /* Runs `command` as if there were no wrapper, if `reason` can be tolerated. */
-_Noreturn void give_up(Settings *settings, Words command, const char *reason);
+_Noreturn void give_up(WrapperSettings *settings, Words command, const char *reason);
 
 /* `what` passes through by design. Returns unless --fail-on was to check it. */
-void refuse_unchecked(Settings *settings, const char *what);
+void refuse_unchecked(WrapperSettings *settings, const char *what);
 
 #endif

@@ -1,9 +1,10 @@
 #include "programs/wrap/stand_in.h"
 
-#include "programs/shared/files.h"
+#include "programs/shared/input.h"
+#include "programs/shared/output.h"
 #include "programs/wrap/arguments.h"
 #include "programs/wrap/caches.h"
-#include "programs/wrap/job.h"
+#include "programs/wrap/job_run.h"
 #include "programs/wrap/locate.h"
 #include "programs/wrap/marks.h"
 #include "programs/wrap/outputs.h"
@@ -45,7 +46,7 @@ static void record_choices(const char *ptx_path, Words choices) {
 /* A compiler's temporary file is gone when the user reads of it; only its stem means anything. */
 static const char *name_for_messages(const char *path) {
     const char *launch = getenv(LAUNCH_VARIABLE);
-    if (equal(path, "-"))
+    if (same_text(path, "-"))
         return "<stdin>";
     if (!launch || !after_prefix(path, launch))
         return path;
@@ -54,15 +55,15 @@ static const char *name_for_messages(const char *path) {
     return serial && strchr(serial, '_') ? strchr(serial, '_') + 1 : name;
 }
 
-static void require_scratch(Settings *settings, Words command) {
+static void require_scratch(WrapperSettings *settings, Words command) {
     if (!scratch_create())
         give_up(settings, command,
                 format("cannot make a temporary directory: %s", strerror(errno)));
 }
 
 /* A pipe can be read only once, and the fallback needs the original again. */
-static const char *save_stream(Settings *settings, Words command, const char *path) {
-    Input input;
+static const char *save_stream(WrapperSettings *settings, Words command, const char *path) {
+    InputFile input;
     if (input_read(path, &input) != 0)
         become(command);
     int error = output_write(scratch_file("input.ptx"), input.bytes, input.size);
@@ -75,7 +76,7 @@ static const char *save_stream(Settings *settings, Words command, const char *pa
     return scratch_file("input.ptx");
 }
 
-void stand_in_for_ptxas(Settings *settings, Words arguments) {
+void stand_in_for_ptxas(WrapperSettings *settings, Words arguments) {
     bool is_inner = is_inner_wrapper();
     const char *real = find_ptxas(getenv("PTXOPT_PTXAS"));
     if (!real) {
@@ -84,7 +85,7 @@ void stand_in_for_ptxas(Settings *settings, Words arguments) {
         leave(exit_status(EXIT_FAILURE));
     }
     Words command = with_flags_at(arguments, 0, words_of(real));
-    Job job = {.settings = settings, .ptxas = ptxas_command_parse(command)};
+    PtxasJob job = {.settings = settings, .ptxas = ptxas_command_parse(command)};
     if (is_inner || !ptxas_makes_code(&job.ptxas))
         become(command);
     outputs_claim(words_of(job.ptxas.output));
@@ -122,8 +123,9 @@ static const char *embedded_ptx_in(const char *argument) {
     return is_ptx && file ? file + strlen(",file=") : NULL;
 }
 
-static const char *optimize_embedded(Settings *settings, const char *path, const char *ptxas) {
-    Job job = {.settings = settings, .input = path, .name = name_for_messages(path)};
+static const char *optimize_embedded(WrapperSettings *settings, const char *path,
+                                     const char *ptxas) {
+    PtxasJob job = {.settings = settings, .input = path, .name = name_for_messages(path)};
     const char *record = record_of(path);
     const char *choices = record ? read_text(record) : NULL;
     if (choices) {
@@ -139,7 +141,7 @@ static const char *optimize_embedded(Settings *settings, const char *path, const
 }
 
 /* Embeds the optimized PTX, with the same choices that were made when it was assembled. */
-static _Noreturn void stand_in_for_fatbinary(Settings *settings, Words arguments) {
+static _Noreturn void stand_in_for_fatbinary(WrapperSettings *settings, Words arguments) {
     const char *real = getenv(FATBINARY_VARIABLE);
     if (!real) {
         print_diagnostic(&settings->printer, PTXOPT_ERROR, "cannot find the real fatbinary");
@@ -156,17 +158,17 @@ static _Noreturn void stand_in_for_fatbinary(Settings *settings, Words arguments
         if (optimized != path && rename(optimized, kept) == 0)
             command.items[i] = format("%.*s%s", (int)(path - argument), argument, kept);
     }
-    leave(run(command, (Setup){0}));
+    leave(run_command(command, (ChildSetup){0}));
 }
 
-void serve_compiler_step(Settings *settings, char *const *argv) {
+void serve_compiler_step(WrapperSettings *settings, char *const *argv) {
     if (!getenv(LAUNCH_VARIABLE))
         return;
-    if (equal(base_name(argv[0]), "ptxas")) {
+    if (same_text(base_name(argv[0]), "ptxas")) {
         leave_mark(MARK_PTXAS_RAN);
         stand_in_for_ptxas(settings, words_from(argv + 1));
     }
-    if (equal(base_name(argv[0]), "fatbinary")) {
+    if (same_text(base_name(argv[0]), "fatbinary")) {
         leave_mark(MARK_FATBINARY_RAN);
         stand_in_for_fatbinary(settings, words_from(argv + 1));
     }

@@ -1,6 +1,6 @@
 #include "programs/wrap/words.h"
 
-#include "programs/shared/files.h"
+#include "programs/shared/input.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -8,35 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Every block is chained here, so that a leak checker sees that it is still owned. */
-typedef struct Block {
-    struct Block *older;
-    max_align_t bytes[];
-} Block;
-
-static Block *newest_block;
-
-void *allocate(size_t count, size_t size) {
-    Block *block = calloc(1, sizeof *block + count * size);
-    if (!block) {
-        fputs("ptxopt: error: out of memory\n", stderr);
-        exit(EXIT_FAILURE);
-    }
-    block->older = newest_block;
-    newest_block = block;
-    return block->bytes;
-}
-
-static char *copy_text(const char *text, size_t length) {
-    return memcpy(allocate(length + 1, 1), text, length);
-}
-
 char *format(const char *pattern, ...) {
     va_list arguments;
     va_start(arguments, pattern);
     size_t size = (size_t)vsnprintf(NULL, 0, pattern, arguments) + 1;
     va_end(arguments);
-    char *text = allocate(size, 1);
+    char *text = arena_zeroed(&wrapper_arena, size, 1);
     va_start(arguments, pattern);
     vsnprintf(text, size, pattern, arguments);
     va_end(arguments);
@@ -44,15 +21,15 @@ char *format(const char *pattern, ...) {
 }
 
 const char *read_text(const char *path) {
-    Input input;
+    InputFile input;
     if (input_read(path, &input) != 0)
         return NULL;
-    const char *text = copy_text(input.bytes, input.size);
+    const char *text = arena_string(&wrapper_arena, input.bytes, input.size);
     input_release(&input);
     return text;
 }
 
-bool equal(const char *a, const char *b) {
+bool same_text(const char *a, const char *b) {
     return strcmp(a, b) == 0;
 }
 
@@ -69,7 +46,7 @@ const char *base_name(const char *path) {
 void words_push(Words *words, const char *word) {
     /* The capacity is implicit: the next power of two, and one more for the NULL. */
     if ((words->count & (words->count - 1)) == 0) {
-        const char **grown = allocate(2 * words->count + 2, sizeof *grown);
+        const char **grown = arena_zeroed(&wrapper_arena, 2 * words->count + 2, sizeof *grown);
         for (size_t i = 0; i < words->count; i++)
             grown[i] = words->items[i];
         words->items = grown;
@@ -101,7 +78,7 @@ Words words_from(char *const *items) {
 
 bool words_have(Words words, const char *word) {
     for (size_t i = 0; i < words.count; i++)
-        if (equal(words.items[i], word))
+        if (same_text(words.items[i], word))
             return true;
     return false;
 }
@@ -112,7 +89,7 @@ bool words_have_either(Words words, const char *one, const char *other) {
 
 const char *words_after(Words words, const char *word) {
     for (size_t i = words.count; i > 0; i--)
-        if (equal(words.items[i - 1], word))
+        if (same_text(words.items[i - 1], word))
             return words.items[i];
     return NULL;
 }
@@ -124,7 +101,7 @@ const char *words_prefixed(Words words, const char *prefix) {
     return NULL;
 }
 
-const char *join(Words words, const char *separator) {
+const char *words_join(Words words, const char *separator) {
     const char *text = "";
     for (size_t i = 0; i < words.count; i++)
         text = format("%s%s%s", text, i ? separator : "", words.items[i]);
@@ -136,7 +113,7 @@ Words split_at(const char *text, const char *separators) {
     while (text && *text) {
         size_t length = strcspn(text, separators);
         if (length > 0)
-            words_push(&words, copy_text(text, length));
+            words_push(&words, arena_string(&wrapper_arena, text, length));
         text += length + (text[length] != '\0');
     }
     return words;
@@ -148,7 +125,7 @@ static bool escapes(char quote, char next) {
 
 Words split_quoted(const char *text) {
     Words words = {0};
-    char *end = allocate(text ? strlen(text) + 1 : 0, 1);
+    char *end = arena_zeroed(&wrapper_arena, text ? strlen(text) + 1 : 0, 1);
     while (text && *text) {
         if (isspace((unsigned char)*text)) {
             text++;
@@ -174,7 +151,7 @@ const char *join_quoted(Words words) {
     size_t size = 1;
     for (size_t i = 0; i < words.count; i++)
         size += 2 * strlen(words.items[i]) + strlen("\"\" ");
-    char *text = allocate(size, 1);
+    char *text = arena_zeroed(&wrapper_arena, size, 1);
     char *end = text;
     for (size_t i = 0; i < words.count; i++) {
         *end++ = '"';

@@ -1,10 +1,8 @@
-/* Strings and argument lists. The wrappers are short-lived, so all that is made here lasts until
- * the process ends, and running out of memory ends it. */
-#ifndef DRIVER_WRAP_WORDS_H
-#define DRIVER_WRAP_WORDS_H
+/* Strings and argument lists, all in wrapper_arena. */
+#ifndef PROGRAMS_WRAP_WORDS_H
+#define PROGRAMS_WRAP_WORDS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "programs/wrap/memory.h"
 
 /* Zeroed is empty. Otherwise items[count] is NULL, as exec wants it. */
 typedef struct Words {
@@ -12,13 +10,12 @@ typedef struct Words {
     size_t count;
 } Words;
 
-void *allocate(size_t count, size_t size); /* zeroed */
 __attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);
 
 /* The file's bytes and a NUL, or NULL if it cannot be read. */
 const char *read_text(const char *path);
 
-bool equal(const char *a, const char *b);
+bool same_text(const char *a, const char *b);
 const char *after_prefix(const char *text, const char *prefix); /* NULL if it has none */
 const char *base_name(const char *path);
 
@@ -35,7 +32,7 @@ const char *words_prefixed(Words words, const char *prefix); /* the last one's r
 /* Splits at any of `separators` and drops empty fields. NULL is empty. */
 Words split_at(const char *text, const char *separators);
 
-const char *join(Words words, const char *separator);
+const char *words_join(Words words, const char *separator);
 
 /* Splits at white space, honouring quotes and backslashes as a shell does. Nothing is expanded. */
 Words split_quoted(const char *text);
