@@ -28,10 +28,16 @@ static bool confirm_point(Search *search, unsigned side, uint32_t point, uint64_
         Arena scratch = {.heap = checker->arena->heap};
         uint64_t seed = mix(checker->options->seed, checker->verdict.trial_number);
         Trial trial = trial_vary_data(checker->before, &checker->profile, &best, seed);
+        /* Where buffers overlap, a load may get another's small integers, which are 0 as floats. */
+        bool separates = n % 3 == 2;
+        if (separates) {
+            trial.overlap = OVERLAP_NONE;
+            trial.moved_field = 0;
+        }
         uint8_t hits = demand->hits[point];
         run_trial(checker, &scratch, &trial, NULL);
         arena_release(&scratch);
-        best = demand->hits[point] > hits ? trial : best;
+        best = demand->hits[point] > hits && !separates ? trial : best;
     }
     return true;
 }

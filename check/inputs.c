@@ -138,8 +138,8 @@ static uint64_t make_value(const Inputs *inputs, uint32_t id, unsigned width, ui
         return is_null ? 0 : pointer + exact + (is_moved ? trial->moved_by : 0);
     }
     /* A union may be either, and so may seem a count that a stray index once read as a float. */
-    bool is_float = field->use == USE_FLOAT &&
-                    !(field->integer_width && style != STYLE_EXACT && mix(~trial->seed, ~id) % 2);
+    bool is_float = field->use == USE_FLOAT && !(field->integer_width && style != STYLE_EXACT &&
+                                                 mix(~trial->seed + trial->float_salt, ~id) % 2);
     if (is_float && trial->float_salt && style != STYLE_EXACT) {
         style = trial->float_salt >> 63 ? STYLE_MEDIUM : STYLE_SMALL;
         hash = mix(hash, trial->float_salt);

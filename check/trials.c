@@ -270,7 +270,9 @@ Trial trial_vary_data(const Program *program, const Profile *profile, const Tria
     static const Style styles[] = {STYLE_SMALL, STYLE_MEDIUM, STYLE_RANDOM};
     Trial trial = *parent;
     trial.float_salt = seed % 4 ? seed : 0;
-    for (uint64_t change = 0; change < mix(seed, 0) % 4; change++) {
+    /* Few changes keep the path, and many find the one index or count that hides the effect. */
+    uint64_t changes = low_mask(mix(seed, 0) % 5);
+    for (uint64_t change = 0; change < changes; change++) {
         uint64_t hash = mix(seed, 1 + change);
         uint32_t field = choose_field(program, profile, 3 * (hash >> 2));
         if (field && profile->fields[field].use != USE_POINTER)

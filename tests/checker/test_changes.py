@@ -200,6 +200,12 @@ def test_sum_behind_a_spin_is_reached(compare):
     assert compare(right, wrong, "--steps=40", "--trials=16").verdict == "inconclusive"
 
 
+@pytest.mark.parametrize("seed", [3, 17, 22, 29])
+def test_change_that_first_ran_on_zeros_is_run_on_other_data(seed, compare):
+    right, wrong = (compiled("team_sum", "nvcc", "-G", *flags) for flags in ([], ["-DWRONG"]))
+    assert compare(right, wrong, f"--seed={seed}").verdict == "differ"
+
+
 def test_launch_must_reach_the_change_too(run_program, tmp_path):
     ptx = module(f"{ALWAYS} setp.eq.u32 p0, n, 2;\n@p0 st.global.u32 [out], 7;")
     (tmp_path / "a.ptx").write_bytes(ptx)
