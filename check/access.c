@@ -119,7 +119,7 @@ static void note_memory_access(Machine *machine, const Access *access) {
     if (operation->guarantees & IS_STRONG)
         note_strong_access(machine, access);
     else
-        order_weak_access(machine, &access->page->history[at], access->size, access->writes);
+        order_weak_access(machine, access->page, at, access->size, access->writes);
 }
 
 /* Gives the cells that nothing has touched what the launch starts with. */
@@ -279,6 +279,8 @@ void execute_copy(Machine *machine, const Value *sources) {
     Access to = {
         .address = sources[0], .space = SPACE_SHARED, .size = (unsigned)size, .writes = true};
     resolve(machine, &to, 4);
+    for (unsigned at = 0; at < size; at++)
+        to.cells[at].state |= CELL_COPIED;
     unsigned piece = wanted % 4 ? 1 : 4;
     for (unsigned at = 0; at < size; at += piece) {
         Access from = {.address = sources[1], .space = SPACE_GLOBAL, .size = piece, .reads = true};

@@ -178,7 +178,7 @@ static void cover_data(ChangedData *data, const Run *run) {
         const Page *page = run->memory.all.items[i];
         for (unsigned at = 0; at < PAGE_BYTES; at++) {
             uint64_t offset = page->address + at - variable->address;
-            bool is_read = page->history[at].earliest_load ||
+            bool is_read = page->history[at].loads.earliest ||
                            (page->cells[at].state & (CELL_PRESENT | CELL_WRITTEN)) == CELL_PRESENT;
             if (is_read && offset < variable->size && data->is_unread[offset]) {
                 data->is_unread[offset] = false;

@@ -58,14 +58,26 @@ static const char *compare_cells(Comparer *comparer, uint64_t address, Cell befo
     return compare_values(comparer, address, before, after);
 }
 
-/* No weak store may sink below a release or be dropped before one, and no weak load may rise above
- * an acquire: another thread could tell. */
+static bool has_risen(Placement before, Placement after) {
+    return after.earliest && after.earliest < before.earliest;
+}
+
+static bool has_sunk(Placement before, Placement after) {
+    return before.latest && after.latest > before.latest;
+}
+
+/* No weak access may sink below a release or rise above an acquire, and no store may be dropped
+ * before a release: another thread could tell. */
 static const char *compare_orders(History before, History after) {
-    if (before.earliest_store &&
-        (after.earliest_store > before.earliest_store || after.latest_store > before.latest_store))
+    if (has_sunk(before.stores, after.stores) ||
+        (before.first_store && after.first_store > before.first_store))
         return "is stored ahead of a fence or a release before, but behind it after";
-    if (after.earliest_load && after.earliest_load < before.earliest_load)
-        return "is loaded behind a fence or an acquire before, but ahead of it after";
+    if (has_risen(before.stores, after.stores))
+        return "is stored behind a fence or an acquire before, but ahead of it after";
+    if (has_risen(before.loads, after.loads))
+        return "is loaded behind a fence, an acquire or a wait before, but ahead of it after";
+    if (has_sunk(before.loads, after.loads))
+        return "is loaded ahead of a fence or a release before, but behind it after";
     return NULL;
 }
 

@@ -48,9 +48,9 @@ typedef struct Thread {
     /* In the first module's run, its events so far. In the second's, those that it has to match. */
     Events *events;
     uint32_t matched;
-    Disorder nearest;           /* how its events have so far fallen short of the next one */
-    uint8_t acquires, releases; /* among those, up to a limit */
-    uint64_t path;              /* a hash of the ways taken at the open forks */
+    Disorder nearest; /* how its events have so far fallen short of the next one */
+    uint8_t acquires, releases, copy_waits; /* among those, up to a limit */
+    uint64_t path;                          /* a hash of the ways taken at the open forks */
     LIST(Fork) forks;
     Echo echoes[MAX_ECHOES];
     uint32_t echo_count;
@@ -137,7 +137,7 @@ void trace_races(Machine *machine, Page *page, unsigned at, unsigned size, bool 
 void order_start(Machine *machine, Thread *thread);
 void order_fence(Machine *machine);
 void order_access(Machine *machine, uint64_t key, unsigned size);
-void order_weak_access(const Machine *machine, History *history, unsigned size, bool writes);
+void order_weak_access(const Machine *machine, Page *page, unsigned at, unsigned size, bool writes);
 void order_finish(Machine *machine);
 
 /* convergence.c: before each instruction, if the program claims uniformity. */

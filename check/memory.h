@@ -14,7 +14,14 @@ typedef enum CellState {
     CELL_NC = 1 << 2,      /* read by an .nc load */
     CELL_AWAITED = 1 << 3, /* read after a wait for a writer outside the launch */
     CELL_STORED = 1 << 4,  /* it holds what a store put there; kept only where threads may race */
+    CELL_COPIED = 1 << 5,  /* written by `cp.async` */
 } CellState;
+
+/* Where the weak loads or stores of a byte stand among their threads' fences. 0 for none. */
+typedef struct Placement {
+    uint8_t earliest; /* 1 + the fewest acquires that came before one */
+    uint8_t latest;   /* 1 + the most releases */
+} Placement;
 
 /* Who has used a byte. */
 typedef struct History {
@@ -24,9 +31,8 @@ typedef struct History {
     uint32_t write;     /* stamps (check/races.c) of the last store that changed it, */
     uint32_t reads[2];  /* and of the last loads by two different threads */
     uint32_t echo;      /* and of the last store that changed nothing */
-    /* Of the weak accesses: 1 + the fewest and the most releases that came before a store in its
-     * thread, and 1 + the fewest acquires before a load. 0 for none. */
-    uint8_t earliest_store, latest_store, earliest_load;
+    Placement loads, stores;
+    uint8_t first_store; /* 1 + the fewest releases before a weak store, or 0 */
 } History;
 
 typedef struct Page {

@@ -39,6 +39,8 @@ static const char *shortfall(const Event *expected, const Event *event) {
                                         : "the memory order is weaker";
     if (operation->scope < wanted->scope)
         return "the scope is narrower";
+    if (event->slack > expected->slack)
+        return "a wait leaves more copies pending";
     if (expected->value && expected->value != event->value)
         return "a volatile or ordered store has another value";
     return NULL;
@@ -49,13 +51,20 @@ static void note_disorder(Machine *machine, Disorder disorder) {
         machine->run->disorder = disorder;
 }
 
+static bool waits_for_grid(const Operation *operation) {
+    return operation->action == DO_GRIDDEPCONTROL && has(operation, WORD_WAIT);
+}
+
+static void count_if(bool counts, uint8_t *count) {
+    *count += counts && *count < UINT8_MAX - 1;
+}
+
 static void count_event(Thread *thread, const Operation *operation) {
-    bool is_dependent = operation->action == DO_GRIDDEPCONTROL;
-    bool waits = is_dependent && has(operation, WORD_WAIT);
-    if (((operation->guarantees & ACQUIRES) || waits) && thread->acquires < UINT8_MAX - 1)
-        thread->acquires++;
-    if ((operation->guarantees & RELEASES) && thread->releases < UINT8_MAX - 1)
-        thread->releases++;
+    bool is_proxy = operation->action == DO_PROXY_FENCE;
+    count_if((operation->guarantees & ACQUIRES) || is_proxy || waits_for_grid(operation),
+             &thread->acquires);
+    count_if((operation->guarantees & RELEASES) || is_proxy, &thread->releases);
+    count_if(operation->action == DO_CP_GROUP && !has(operation, WORD_COMMIT), &thread->copy_waits);
 }
 
 static void add_event(Machine *machine, Event event) {
@@ -84,13 +93,29 @@ static void add_event(Machine *machine, Event event) {
         note_disorder(machine, thread->nearest);
 }
 
+/* The barrier's number, and how many threads it waits for. */
+static uint64_t barrier_subject(const Machine *machine) {
+    const Instr *instr = machine->instr;
+    const Value *sources = machine->thread->sources;
+    uint64_t threads = instr->source_count > instr->operation.min_sources
+                           ? sources[1].bits
+                           : round_up(volume(machine->inputs->trial->block), WARP_SIZE);
+    return threads << 32 | (uint32_t)sources[0].bits;
+}
+
 void order_fence(Machine *machine) {
     const Instr *instr = machine->instr;
     const Operation *operation = &instr->operation;
     Thread *thread = machine->thread;
-    thread->has_waited |= operation->action == DO_GRIDDEPCONTROL && has(operation, WORD_WAIT);
-    uint64_t subject = instr->source_count ? (uint32_t)thread->sources[0].bits : operation->space;
-    add_event(machine, (Event){.instr = instr, .subject = subject});
+    thread->has_waited |= waits_for_grid(operation);
+    Event event = {.instr = instr, .subject = operation->space};
+    if (operation->action == DO_BAR)
+        event.subject = barrier_subject(machine);
+    else if (operation->action == DO_WARP_SYNC)
+        event.subject = (uint32_t)thread->sources[0].bits;
+    else if (instr->source_count)
+        event.slack = (uint32_t)thread->sources[0].bits;
+    add_event(machine, event);
 }
 
 void order_access(Machine *machine, uint64_t key, unsigned size) {
@@ -115,15 +140,35 @@ static void lower_to(uint8_t *least, uint8_t count) {
         *least = count;
 }
 
-void order_weak_access(const Machine *machine, History *history, unsigned size, bool writes) {
-    uint8_t count = 1 + (writes ? machine->thread->releases : machine->thread->acquires);
-    /* Nothing orders these loads in the first place. */
-    if (!writes && has(&machine->instr->operation, WORD_NC) && machine->is_reference)
-        count = 1;
-    for (; size > 0; size--, history++) {
-        lower_to(writes ? &history->earliest_store : &history->earliest_load, count);
-        if (writes && count > history->latest_store)
-            history->latest_store = count;
+/* A placement that constrains nothing where it is the first module's. */
+static const Placement anywhere = {1, UINT8_MAX};
+
+static Placement placement_of(const Machine *machine, const Page *page, unsigned at, bool writes) {
+    const Thread *thread = machine->thread;
+    Placement here = {1 + thread->acquires, 1 + thread->releases};
+    if (writes)
+        return here;
+    if (has(&machine->instr->operation, WORD_NC) || zone_of(page->address) == ZONE_CONST) {
+        /* Nothing writes these bytes from here on, so such a load may come at any later time. */
+        here.latest = 0;
+        return machine->is_reference ? anywhere : here;
+    }
+    if (page->cells[at].state & CELL_COPIED) {
+        unsigned waits = here.earliest + thread->copy_waits;
+        here.earliest = waits < UINT8_MAX ? (uint8_t)waits : UINT8_MAX;
+    }
+    return here;
+}
+
+void order_weak_access(const Machine *machine, Page *page, unsigned at, unsigned size,
+                       bool writes) {
+    Placement here = placement_of(machine, page, at, writes);
+    for (History *history = &page->history[at]; size > 0; size--, history++) {
+        Placement *all = writes ? &history->stores : &history->loads;
+        lower_to(&all->earliest, here.earliest);
+        all->latest = here.latest > all->latest ? here.latest : all->latest;
+        if (writes)
+            lower_to(&history->first_store, here.latest);
     }
 }
 

@@ -29,6 +29,7 @@ typedef struct Event {
     const Instr *instr;
     uint64_t subject; /* its address and size, or its barrier */
     uint64_t value;   /* a hash of what it stores, or 0 if that may be anything */
+    uint32_t slack;   /* the groups of copies that a wait leaves pending */
 } Event;
 
 typedef LIST(Event) Events;

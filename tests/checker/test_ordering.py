@@ -13,6 +13,11 @@ POLL = "ld.relaxed.gpu.global.u32 r1, [in+4];"
 READ = "ld.global.u32 r0, [in];"
 KEEP = "st.global.u32 [out+8], r0;"
 ASYNC = ".shared .b32 s; cp.async.ca.shared.global [s], [in], 4;"
+COMMIT = "cp.async.commit_group;"
+ACQUIRE = POLL.replace("relaxed", "acquire")
+RELEASE = FLAG.replace("relaxed", "release")
+WAIT = "cp.async.wait_all;"
+COPIED = "ld.shared.u32 r0, [s];"
 
 # Each is stronger than the next.
 LADDERS = {
@@ -30,6 +35,7 @@ LADDERS = {
     "barrier": ["barrier.sync 0;", "bar.sync 0;", ""],
     "warp barrier": ["bar.warp.sync -1;", ""],
     "wait for a copy": [f"{ASYNC} cp.async.wait_all;", ASYNC],
+    "pending copies": [f"{ASYNC} {COMMIT} cp.async.wait_group {n};" for n in (0, 1)],
     "wait for a grid": ["griddepcontrol.wait;", ""],
 }
 
@@ -55,6 +61,23 @@ MOVED = {
         f"{POLL} {READ} membar.gl; {KEEP}",
         "loaded",
     ),
+    "store above an acquire": (f"{ACQUIRE} {DATA}", f"{DATA} {ACQUIRE}", "stored behind"),
+    "load below a release": (
+        f"{READ} {RELEASE} {KEEP}",
+        f"{RELEASE} {READ} {KEEP}",
+        "loaded ahead",
+    ),
+    "store below a proxy fence": (
+        f"{DATA} fence.proxy.async;",
+        f"fence.proxy.async; {DATA}",
+        "stored ahead",
+    ),
+    "load above the wait for its copy": (
+        f"{ASYNC} {WAIT} {COPIED} {KEEP}",
+        f"{ASYNC} {COPIED} {WAIT} {KEEP}",
+        "loaded behind",
+    ),
+    "barrier for other threads": (f"bar.sync 1, 64; {DATA}", f"bar.sync 1, 32; {DATA}", "barrier"),
     "volatile value that is overwritten": (
         f"st.volatile.u32 [out], 1; {DATA}",
         f"st.volatile.u32 [out], 2; {DATA}",
@@ -69,6 +92,26 @@ def test_access_on_the_wrong_side_differs(name, compare):
     record = compare(module(before), module(after)).records["k"]
     assert record["verdict"] == "differ"
     assert reason in record["reason"]
+
+
+CONSTANT = "ld.const.u32 r0, [c];"
+FREE = {
+    "store above a release": (f"{RELEASE} {DATA}", f"{DATA} {RELEASE}"),
+    "load below an acquire": (f"{READ} {ACQUIRE} {KEEP}", f"{ACQUIRE} {READ} {KEEP}"),
+    "constant above a fence": (f"membar.gl; {CONSTANT} {KEEP}", f"{CONSTANT} membar.gl; {KEEP}"),
+    "constant below a fence": (f"{CONSTANT} membar.gl; {KEEP}", f"membar.gl; {CONSTANT} {KEEP}"),
+    "load above the wait for another's copy": (
+        f"{ASYNC} {WAIT} {READ} {KEEP}",
+        f"{ASYNC} {READ} {WAIT} {KEEP}",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FREE)
+def test_access_that_nothing_orders_may_move(name, compare):
+    modules = (module(body, ".const .u32 c;") for body in FREE[name])
+    comparison = compare(*modules, "--restrict", "--trials=16")
+    assert comparison.verdict == "agree", comparison.report
 
 
 def test_other_spelling_and_added_fence_agree(compare):
