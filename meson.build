@@ -54,4 +54,5 @@ static_library('ptxopt', sealed_object, install: true)
 
 subdir('tests/opcodes')
 subdir('tests/unit')
+subdir('tests/expectations')
 subdir('tests/fuzz')

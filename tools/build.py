@@ -20,7 +20,7 @@ SANITIZER_ENVIRONMENT = {
 
 
 def _built(folder: Path, options: list[str], targets: tuple[str, ...], cc: str = "") -> Path:
-    install.debian(*PACKAGES, "libcriterion-dev")
+    install.debian(*PACKAGES, "libcriterion-dev", "libpcre2-dev")
     say(f"building in {folder}")
     if not (folder / "build.ninja").exists():
         compiler = ["env", f"CC={cc}"] if cc else []

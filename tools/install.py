@@ -33,6 +33,7 @@ DEBIAN = {
     "libclc-22": "/usr/lib/clc/nvptx64--nvidiacl.bc",
     "libcriterion-dev": "/usr/include/criterion/criterion.h",
     "libeigen3-dev": "/usr/include/eigen3/Eigen/Core",
+    "libpcre2-dev": "/usr/include/pcre2.h",
     "locales": "/usr/share/i18n/locales/tr_TR",
     "make": "make",
     "meson": "meson",

@@ -1,48 +1,33 @@
-"""The passes' cases, the traps and the traps' legal twins."""
+"""The cases, the traps and their twins, as far as they need ptxas or ptxopt-check.
+
+tests/expectations/ holds each file to its directives.
+"""
+
+import re
 
 import pytest
 
-from tests.support.cases import Case
 from tools import sass
 from tools.optimizer import promises
 from tools.paths import TESTS
 
-TRAPS = sorted(TESTS.glob("traps/*.ptx"))
-TWINS = sorted(TESTS.glob("traps/twins/*.ptx"))
-CASES = sorted(TESTS.glob("cases/*/*.ptx"))
+FOLDERS = ("cases/*", "traps", "traps/twins")
+FILES = [path for folder in FOLDERS for path in sorted(TESTS.glob(f"{folder}/*.ptx"))]
 
 
 def name_of(path):
     return str(path.relative_to(TESTS).with_suffix(""))
 
 
-each_case = pytest.mark.parametrize("path", [*CASES, *TRAPS, *TWINS], ids=name_of)
+def words_of(directive, text):
+    return " ".join(re.findall(rf"(?m)^//[ \t]*{directive}:[ \t]+(.*)", text.decode())).split()
 
 
-@each_case
-def test_output_is_as_expected_and_assembles(path, optimize):
-    case = Case.read(path)
-    output, remarks = optimize.run(case.text, "--verify-each", "--remarks", *case.flags)
-    unmet = case.unmet(output, remarks)
-    assert not unmet, "\n".join([*unmet, remarks, output.decode()])
+@pytest.mark.parametrize("path", FILES, ids=name_of)
+def test_case_assembles_and_runs_alike(path, optimize, compare):
+    original = path.read_bytes()
+    flags = words_of("flags", original)
+    output = optimize(original, *flags)
     sass.assemble(output, relocatable=True)
-    if not any(flag.startswith("--max-rewrites") for flag in case.flags):
-        assert optimize(output, "--verify-each", *case.flags).decode() == output.decode()
-
-
-@each_case
-def test_output_runs_alike(path, optimize, compare):
-    case = Case.read(path)
-    comparison = compare(case.text, optimize(case.text, *case.flags), *promises(case.flags))
-    allowed = ["agree", *case.values("check")]
-    assert comparison.verdict in allowed, comparison.report
-
-
-def test_each_trap_has_a_twin():
-    assert [path.name for path in TWINS] == [path.name for path in TRAPS]
-
-
-@pytest.mark.parametrize("path", TWINS, ids=name_of)
-def test_twin_fails_if_nothing_is_rewritten(path):
-    case = Case.read(path)
-    assert case.unmet(case.text, "")
+    comparison = compare(original, output, *promises(flags))
+    assert comparison.verdict in ["agree", *words_of("check", original)], comparison.report

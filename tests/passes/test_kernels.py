@@ -19,6 +19,8 @@ NEED_PROMISE = {
     "--assume=frame-objects": [("byvalue/member_by_index", "clang14")],
 }
 
+each_kernel = pytest.mark.parametrize("name", kernels.names("**/*"))
+
 
 @pytest.fixture
 def figures(optimize):
@@ -32,23 +34,41 @@ def figures(optimize):
     return measure
 
 
-@pytest.mark.parametrize("flags", [[], ["--restrict"]], ids=["plain", "restrict"])
-@pytest.mark.parametrize("name", kernels.names("**/*"))
-def test_assembles_and_runs_alike(name, producer, flags, optimize, compare, is_sanitized):
+@pytest.fixture(params=[[], ["--restrict"]], ids=["plain", "restrict"])
+def flags(request):
+    return request.param
+
+
+@pytest.fixture
+def modules(name, producer, flags, optimize):
+    """A kernel before and after, unless that would repeat a test."""
     original = kernels.ptx(name, producer).read_bytes()
-    optimized = optimize(original, "--verify-each", *flags)
-    assert optimize(optimized, *flags).decode() == optimized.decode()
+    optimized = optimize(original, *flags)
     if flags and optimized == optimize(original):
-        return  # The test without the promise asks more of the same output.
+        pytest.skip("the promise changes nothing, and the test without it asks more")
+    return original, optimized
+
+
+@each_kernel
+def test_verifies_and_a_second_run_changes_nothing(name, producer, flags, optimize):
+    optimized = optimize(kernels.ptx(name, producer).read_bytes(), "--verify-each", *flags)
+    assert optimize(optimized, *flags).decode() == optimized.decode()
+
+
+@each_kernel
+def test_gains_no_stack_or_spills(modules):
     before, after = (
-        sass.total(sass.assemble(ptx, kernels.ARCH).resources().values())
-        for ptx in (original, optimized)
+        sass.total(sass.assemble(ptx, kernels.ARCH).resources().values()) for ptx in modules
     )
     assert after["stack"] <= before["stack"]
     assert after["spills"] <= before["spills"]
+
+
+@each_kernel
+def test_runs_alike(name, producer, flags, modules, compare, is_sanitized):
     if is_sanitized and producer != "nvcc":
-        return  # The plain build compares them all, and the executor is slow under ASan.
-    comparison = compare(original, optimized, *flags)
+        pytest.skip("the plain build compares them all, and the executor is slow under ASan")
+    comparison = compare(*modules, *flags)
     allowed = ["agree", "inconclusive"] if name in MAY_BE_INCONCLUSIVE else ["agree"]
     assert comparison.verdict in allowed, comparison.report
 
@@ -72,9 +92,9 @@ def test_copy_leaves_the_stack(name, producer, figures, optimize):
         assert flag in reasons()
     if producer == "clang14" and name in NEED_CVTA_PARAM:
         assert "7.7" in reasons(*flags)
-        return
-    _, after = figures(name, producer, *flags)
-    assert (after["stack"], after["local"]) == (0, 0)
+    else:
+        _, after = figures(name, producer, *flags)
+        assert (after["stack"], after["local"]) == (0, 0)
 
 
 def test_indexed_argument_is_copied_at_most_once(producer, figures):

@@ -5,7 +5,6 @@ from collections import Counter
 
 import pytest
 
-from tests.support.cases import Case
 from tools import kernels, ptx_text, sass, shapes
 from tools.commands.corpus import Trial
 from tools.scoreboard.board import regressions
@@ -113,22 +112,6 @@ def test_frames_filled_from_parameters_are_recognized(name, filled):
     (function,) = ptx_text.functions(kernels.ptx(name, "nvcc").read_bytes()).values()
     assert ptx_text.has_frame(function)
     assert ptx_text.fills_frame_from_parameters(function) == filled
-
-
-def test_every_directive_can_fail(tmp_path):
-    path = tmp_path / "case.ptx"
-    path.write_text("// Why.\n// keep: kept\n// never: gone\n// remark: said\n// unchanged\nkept")
-    case = Case.read(path)
-    assert case.unmet(case.text, "said") == []
-    unmet = ["keep: kept", "never: gone", "remark: said", "unchanged"]
-    assert case.unmet(b"gone // kept", "") == unmet
-
-
-def test_misspelled_directive_is_refused(tmp_path):
-    path = tmp_path / "case.ptx"
-    path.write_text("// Why.\n// keep: this\n// nevre: that\n")
-    with pytest.raises(AssertionError, match="nevre"):
-        Case.read(path)
 
 
 @pytest.mark.parametrize("name", shapes.SHAPES)

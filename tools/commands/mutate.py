@@ -10,10 +10,10 @@ import sys
 from fnmatch import fnmatch
 from pathlib import Path
 
-from tools import build, cache, install
+from tools import build, cache, expectations, install
 from tools.faults import Fault, all_faults
 from tools.fuzzing import Fuzzer, batches
-from tools.paths import ROOT
+from tools.paths import ROOT, TESTS
 from tools.process import DevError, attempt, output_of, say
 from tools.table import print_table
 
@@ -37,7 +37,10 @@ class Copy:
         self.build = folder / "build"
         shutil.copytree(ROOT, self.tree, ignore=shutil.ignore_patterns(".*", "build", "build-*"))
         output_of(["meson", "setup", "-Doptimization=0", "-Ddebug=false", self.build, self.tree])
-        shutil.copy(build.plain("ptxopt-check") / "ptxopt-check", self.build)
+        sound = build.plain("ptxopt-check", expectations.PROGRAM)
+        for program in ("ptxopt-check", expectations.PROGRAM):
+            (self.build / program).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(sound / program, self.build / program)
         self.compile()
 
     def compile(self) -> None:
@@ -52,12 +55,24 @@ class Copy:
             raise DevError(f"pytest ended with status {done.returncode}\n{printed[-2000:]}")
         return failed[1] or failed[2] if failed else None
 
+    def unmet_case(self, passes: set[str]) -> str | None:
+        folders = [*(f"cases/{name}" for name in sorted(passes)), "traps", "traps/twins"]
+        files = [at.relative_to(TESTS) for each in folders for at in TESTS.glob(f"{each}/*.ptx")]
+        command = expectations.command(self.build, files, "--fail-fast")
+        done = attempt(["env", f"PTXOPT={self.build / 'ptxopt'}", *command], cwd=TESTS)
+        printed = done.stderr.decode(errors="replace")
+        failed = re.search(r"^\[FAIL\] (\S+)::(\S+)\.ptx", printed, re.MULTILINE)
+        if done.returncode != 0 and not failed:
+            raise DevError(f"the cases ended with status {done.returncode}\n{printed[-2000:]}")
+        return f"{failed[1]}/{failed[2]}" if failed else None
+
     def failing_case(self, passes: set[str]) -> str | None:
         folders = " or ".join(f"cases/{name}/" for name in sorted(passes))
         return self.first_failure("tests/passes/test_cases.py", "-k", f"{folders} or traps/")
 
     def failing_test(self, passes: set[str]) -> str | None:
-        return self.failing_case(passes) or self.first_failure("tests/passes/test_generated.py")
+        by_a_case = self.unmet_case(passes) or self.failing_case(passes)
+        return by_a_case or self.first_failure("tests/passes/test_generated.py")
 
 
 class Programs:
