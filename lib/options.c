@@ -1,4 +1,3 @@
-/* Flags to settings. */
 #include "lib/options.h"
 
 #include <stdlib.h>
@@ -19,8 +18,6 @@ void ptxopt_options_destroy(ptxopt_options *options) {
         heap_destroy(&options->heap);
     free(options);
 }
-
-/* Each setter returns NULL, or a message and leaves the options as they were. */
 
 static const char *set_pass_list(ptxopt_options *options, const char *value, bool disable) {
     LIST(uint8_t) passes = {0};
@@ -52,110 +49,123 @@ static const char *set_pass_list(ptxopt_options *options, const char *value, boo
     return NULL;
 }
 
-static const char *set_passes(ptxopt_options *options, const char *value) {
-    return set_pass_list(options, value, false);
-}
-
-static const char *set_disable(ptxopt_options *options, const char *value) {
-    return set_pass_list(options, value, true);
-}
-
-static const char *set_skip(ptxopt_options *options, const char *value) {
-    PUSH(&options->arena, options->settings.skip,
-         arena_string(&options->arena, value, strlen(value)));
-    return NULL;
-}
-
-static const char *set_restrict(ptxopt_options *options, const char *value) {
-    return promises_add_restrict(&options->settings.promises, &options->arena, value);
-}
-
-static const char *set_assume(ptxopt_options *options, const char *value) {
-    return promises_add_assumptions(&options->settings.promises, &options->arena, value);
-}
-
-static const char *set_max_rewrites(ptxopt_options *options, const char *value) {
-    if (value[strspn(value, "0123456789")])
-        return arena_format(&options->arena, "--max-rewrites takes a whole number, not '%s'",
-                            value);
-    options->settings.max_rewrites = strtoull(value, NULL, 10);
-    return NULL;
-}
-
-static const char *set_max_registers(ptxopt_options *options, const char *value) {
-    unsigned long long count = strtoull(value, NULL, 10);
-    if (value[strspn(value, "0123456789")] || count == 0)
-        return arena_format(&options->arena, "--max-registers takes a number above 0, not '%s'",
-                            value);
-    options->settings.max_registers = count < UINT8_MAX ? (uint32_t)count : UINT8_MAX;
-    return NULL;
-}
-
-static const char *set_divergent_index(ptxopt_options *options, const char *value) {
-    if (strcmp(value, "param") != 0 && strcmp(value, "global") != 0)
-        return arena_format(&options->arena, "--divergent-index is param or global, not '%s'",
-                            value);
-    options->settings.divergent_index_global = value[0] == 'g';
-    return NULL;
-}
-
-static bool *switch_named(ptxopt_options *options, const char *flag) {
-    const struct {
-        const char *flag;
-        bool *field;
-    } switches[] = {
-        {"-O0", &options->no_passes},
-        {"--reprint", &options->reprint},
-        {"--stats", &options->stats},
-        {"--remarks", &options->settings.remarks},
-        {"--print-ssa", &options->print_ssa},
-        {"--verify-each", &options->settings.verify_each},
-        {"--keep-stores", &options->settings.keep_stores},
-    };
-    for (size_t i = 0; i < COUNT_OF(switches); i++)
-        if (strcmp(switches[i].flag, flag) == 0)
-            return switches[i].field;
-    return NULL;
-}
-
-static const char *apply_flag(ptxopt_options *options, const char *flag) {
-    static const struct {
-        const char *name;
-        const char *(*set)(ptxopt_options *options, const char *value);
-    } setters[] = {
-        {"--passes", set_passes},
-        {"--disable", set_disable},
-        {"--skip", set_skip},
-        {"--restrict", set_restrict},
-        {"--assume", set_assume},
-        {"--max-rewrites", set_max_rewrites},
-        {"--max-registers", set_max_registers},
-        {"--divergent-index", set_divergent_index},
-    };
-    bool *field = switch_named(options, flag);
-    if (field) {
-        *field = true;
-        return NULL;
+Settings options_settings(const ptxopt_options *options, Arena *arena) {
+    Settings settings = options->settings;
+    settings.passes_were_named = options->chosen != NULL;
+    uint32_t count = options->chosen ? options->chosen_count : PASS_COUNT;
+    for (uint32_t i = 0; i < count && !options->no_passes; i++) {
+        uint8_t pass = options->chosen ? options->chosen[i] : (uint8_t)i;
+        if ((options->chosen || pass_table[pass]->info.by_default) &&
+            !(options->disabled >> pass & 1))
+            PUSH(arena, settings.pipeline, pass);
     }
-    if (strcmp(flag, "--restrict") == 0)
-        return set_restrict(options, NULL);
-    size_t length = strcspn(flag, "=");
-    for (size_t i = 0; i < COUNT_OF(setters); i++) {
-        if (strlen(setters[i].name) != length || memcmp(setters[i].name, flag, length) != 0)
-            continue;
-        if (!flag[length] || !flag[length + 1])
-            return arena_format(&options->arena, "%s needs a value after '='", setters[i].name);
-        return setters[i].set(options, flag + length + 1);
-    }
-    return arena_format(&options->arena, "unknown option '%s'", flag);
+    return settings;
 }
+
+const ptxopt_pass_info *ptxopt_pass(size_t index) {
+    return index < PASS_COUNT ? &pass_table[index]->info : NULL;
+}
+
+static OptionItem pass_item(size_t index) {
+    return (OptionItem){ptxopt_pass(index) ? ptxopt_pass(index)->name : NULL};
+}
+
+static OptionItem assumption_item(size_t index) {
+    static const OptionItem assumptions[] = {
+        {"global-pointers", "a pointer loaded from memory is global"},
+        {"no-index-wrap", "a 32-bit `x + c` widened into an address does not wrap"},
+        {"frame-objects", "an address stays inside its object of the stack frame"},
+        {"one-definition", "no different code replaces a .weak function at link time"},
+    };
+    return index < COUNT_OF(assumptions) ? assumptions[index] : (OptionItem){0};
+}
+
+static Settings *settings_of(const OptionUse *use) {
+    return &((ptxopt_options *)use->target)->settings;
+}
+
+static const char *set_passes(const OptionUse *use) {
+    return set_pass_list(use->target, use->value, false);
+}
+
+static const char *set_disable(const OptionUse *use) {
+    return set_pass_list(use->target, use->value, true);
+}
+
+static const char *set_skip(const OptionUse *use) {
+    PUSH(use->arena, settings_of(use)->skip,
+         arena_string(use->arena, use->value, strlen(use->value)));
+    return NULL;
+}
+
+static const char *set_restrict(const OptionUse *use) {
+    return promises_add_restrict(&settings_of(use)->promises, use->arena, use->value);
+}
+
+static const char *set_assume(const OptionUse *use) {
+    return promises_add_assumptions(&settings_of(use)->promises, use->arena, use->value);
+}
+
+static const char *set_max_rewrites(const OptionUse *use) {
+    if (use->value[strspn(use->value, "0123456789")])
+        return arena_format(use->arena, "--max-rewrites takes a whole number, not '%s'",
+                            use->value);
+    settings_of(use)->max_rewrites = strtoull(use->value, NULL, 10);
+    return NULL;
+}
+
+static const char *set_max_registers(const OptionUse *use) {
+    unsigned long long count = strtoull(use->value, NULL, 10);
+    if (use->value[strspn(use->value, "0123456789")] || count == 0)
+        return arena_format(use->arena, "--max-registers takes a number above 0, not '%s'",
+                            use->value);
+    settings_of(use)->max_registers = count < UINT8_MAX ? (uint32_t)count : UINT8_MAX;
+    return NULL;
+}
+
+#define STORES(member, value) OPTION_STORES(ptxopt_options, member, value)
+
+const OptionRow library_options[] = {
+    {OPTIONS_PASSES, "-O0", "parse and print, with no passes", STORES(no_passes, true)},
+    {OPTIONS_PASSES, "--passes=A,B", "run only these, in this order", set_passes, pass_item},
+    {OPTIONS_PASSES, "--disable=A,B[:NAME]", "run all but these; with NAME, in that function alone",
+     set_disable, pass_item},
+    {OPTIONS_PASSES, "--skip=GLOB", "leave these functions alone", set_skip},
+    {OPTIONS_PASSES, "--divergent-index=param|global",
+     "how to load a by-value table at a per-thread index",
+     OPTION_CHOOSES(ptxopt_options, settings.divergent_index_global, false)},
+    {OPTIONS_PASSES, "--max-registers=N", "ptxas will be given -maxrregcount=N", set_max_registers},
+    {OPTIONS_PASSES, "--keep-stores", "move and remove no global store, for ptxas's -dscm=wt",
+     STORES(settings.keep_stores, true)},
+
+    {OPTIONS_PROMISES, "--restrict",
+     "every pointer in a kernel's parameters is `restrict`, struct members and integers used as "
+     "addresses too",
+     set_restrict},
+    {OPTIONS_PROMISES, "--restrict=GLOB[:N[+OFFSET],...]",
+     "the same for these kernels, or these parameters (from 0)", set_restrict},
+    {OPTIONS_PROMISES, "--assume=A,B", "any of:", set_assume, assumption_item},
+
+    {OPTIONS_REPORTS, "--stats", "rewrites per pass", STORES(stats, true)},
+    {OPTIONS_REPORTS, "--remarks", "what was done, and what blocked a rewrite",
+     STORES(settings.remarks, true)},
+
+    {OPTIONS_DEBUGGING, "--reprint", "print every statement from the IR", STORES(reprint, true)},
+    {OPTIONS_DEBUGGING, "--print-ssa", "list each function in SSA form", STORES(print_ssa, true)},
+    {OPTIONS_DEBUGGING, "--verify-each", "check the IR after each pass",
+     STORES(settings.verify_each, true)},
+    {OPTIONS_DEBUGGING, "--max-rewrites=N", "stop after N rewrites, for bisecting",
+     set_max_rewrites},
+    {0},
+};
 
 ptxopt_status ptxopt_options_set(ptxopt_options *options, const char *flag) {
     if (setjmp(options->heap.on_exhaustion)) {
         options->error = "out of memory";
         return PTXOPT_OUT_OF_MEMORY;
     }
-    const char *error = apply_flag(options, flag);
+    const char *error =
+        option_apply(option_find(library_options, flag), flag, options, &options->arena);
     options->error = error ? error : "";
     return error ? PTXOPT_BAD_OPTION : PTXOPT_OK;
 }
@@ -174,21 +184,4 @@ void ptxopt_options_set_demangler(ptxopt_options *options, ptxopt_demangler *dem
                                   void *context) {
     options->settings.demangle = demangler;
     options->settings.demangle_context = context;
-}
-
-Settings options_settings(const ptxopt_options *options, Arena *arena) {
-    Settings settings = options->settings;
-    settings.passes_were_named = options->chosen != NULL;
-    uint32_t count = options->chosen ? options->chosen_count : PASS_COUNT;
-    for (uint32_t i = 0; i < count && !options->no_passes; i++) {
-        uint8_t pass = options->chosen ? options->chosen[i] : (uint8_t)i;
-        if ((options->chosen || pass_table[pass]->info.by_default) &&
-            !(options->disabled >> pass & 1))
-            PUSH(arena, settings.pipeline, pass);
-    }
-    return settings;
-}
-
-const ptxopt_pass_info *ptxopt_pass(size_t index) {
-    return index < PASS_COUNT ? &pass_table[index]->info : NULL;
 }

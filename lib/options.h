@@ -1,8 +1,9 @@
-/* What ptxopt_options holds. */
+/* The library's options: what ptxopt_options holds, and the table of the flags that set it. */
 #ifndef LIB_OPTIONS_H
 #define LIB_OPTIONS_H
 
 #include "include/ptxopt.h"
+#include "lib/option_table.h"
 #include "opt/optimizer.h"
 
 struct ptxopt_options {
@@ -18,6 +19,9 @@ struct ptxopt_options {
     ptxopt_listener *listener;
     void *listener_context;
 };
+
+/* Its target is a ptxopt_options. */
+extern const OptionRow library_options[];
 
 /* The settings, with the pipeline filled in from `arena`. */
 Settings options_settings(const ptxopt_options *options, Arena *arena);

@@ -1,20 +1,13 @@
 #!/usr/bin/env bash
-# Completion for ptxopt's programs. Options and pass names come from the programs themselves.
+# Completion for ptxopt's programs. The build adds _ptxopt_words from their tables of options: it
+# prints the options of 'PROGRAM', or the values of 'PROGRAM OPTION'.
 
-_ptxopt_values() {
-    case $2 in
-    --passes | --disable) "${1%ptxopt*}ptxopt" --list-passes 2>/dev/null | cut -d' ' -f1 ;;
-    --assume) echo global-pointers no-index-wrap frame-objects one-definition ;;
-    --remarks) echo text json ;;
-    --divergent-index) echo param global ;;
-    --fail-on) echo local-copy ;;
-    esac
-}
-
-# An option that must have a value keeps its `=`.
+# The --help of ptxopt-ptxas is that of the real ptxas, whose options it takes too.
 _ptxopt_options() {
-    "$1" --help 2>/dev/null | grep -E '^ *-' | grep -oE '(^| )--?[A-Za-z][A-Za-z0-9_-]*=?' |
-        tr -d ' ' | sort -u
+    _ptxopt_words "${1##*/}"
+    if [[ $1 == *ptxopt-ptxas ]]; then
+        "$1" --help 2>/dev/null | grep -E '^ *-' | grep -oE '(^| )--?[A-Za-z][A-Za-z0-9_-]*=?'
+    fi
 }
 
 # After ptxopt-cc's own options comes a compiler, and the rest of the line is the compiler's.
@@ -40,7 +33,7 @@ _ptxopt() {
         [[ $value == *,* ]] && listed=${value%,*},
         [[ $COMP_WORDBREAKS == *=* ]] || listed=${word%%=*}=$listed
         mapfile -t COMPREPLY < <(compgen -P "$listed" \
-            -W "$(_ptxopt_values "$program" "${word%%=*}")" -- "${value##*,}")
+            -W "$(_ptxopt_words "${program##*/} ${word%%=*}")" -- "${value##*,}")
     elif [[ $word == -* ]]; then
         mapfile -t COMPREPLY < <(compgen -W "$(_ptxopt_options "$program")" -- "$word")
         [[ ${COMPREPLY[0]-} == *= ]] && compopt -o nospace 2>/dev/null
@@ -49,5 +42,3 @@ _ptxopt() {
     fi
     return 0
 }
-
-complete -o default -F _ptxopt ptxopt ptxopt-cc ptxopt-check ptxopt-ptxas

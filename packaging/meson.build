@@ -36,12 +36,26 @@ foreach name : ['ptxopt-config.cmake', 'ptxopt-config-version.cmake']
   )
 endforeach
 
-# bash-completion loads a command's file by the command's name.
-foreach program : ['ptxopt', 'ptxopt-cc', 'ptxopt-check', 'ptxopt-ptxas']
+programs = ['ptxopt', 'ptxopt-cc', 'ptxopt-check', 'ptxopt-ptxas']
+foreach program : programs
   install_man('man' / program + '.1')
-  install_data(
-    'completion.bash',
-    rename: program,
+endforeach
+
+if not meson.can_run_host_binaries()
+  message('The bash completion is left out: a cross build needs an exe_wrapper to write it')
+  subdir_done()
+endif
+
+# bash-completion loads a command's file by the command's name.
+foreach program : programs
+  custom_target(
+    'completion-of-' + program,
+    input: 'completion.bash',
+    output: program,
+    command: completion_writer,
+    feed: true,
+    capture: true,
+    install: true,
     install_dir: get_option('datadir') / 'bash-completion' / 'completions',
   )
 endforeach

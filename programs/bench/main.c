@@ -2,22 +2,23 @@
  * they leave, and then their times. */
 #include "check/program.h"
 #include "programs/bench/cuda.h"
+#include "programs/bench/options.h"
 #include "programs/check/sources.h"
+#include "programs/shared/command_line.h"
 #include "programs/shared/flags.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { EXIT_DIFFER = 1, EXIT_NO_GPU = 3, DEFAULT_REPEATS = 21, MAX_REPEATS = 1000, SIDES = 2 };
+enum { EXIT_DIFFER = 1, EXIT_NO_GPU = 3, SIDES = 2 };
 
 typedef struct Bench {
     Heap heap;
     Arena arena;
     jmp_buf on_driver_error;
     Printer printer;
-    const char *driver;
-    uint64_t repeats;
-    LIST(const char *) paths;
+    BenchArguments arguments;
+    CommandLine line;
     LoadedModule sources[SIDES];
     LaunchList launches;
     Cuda cuda;
@@ -136,7 +137,7 @@ static int compare_times(const void *a, const void *b) {
  */
 static bool measure(Bench *bench, const Setup *setup, double medians[SIDES]) {
     float times[SIDES][MAX_REPEATS];
-    for (uint64_t turn = 0; turn < SIDES * bench->repeats; turn++) {
+    for (uint64_t turn = 0; turn < SIDES * bench->arguments.repeats; turn++) {
         unsigned side = turn % SIDES;
         start_kernel(bench, setup, side);
         int error = bench->cuda.cuEventRecord(bench->start, NULL);
@@ -149,9 +150,11 @@ static bool measure(Bench *bench, const Setup *setup, double medians[SIDES]) {
         CALL(bench, cuEventElapsedTime, &times[side][turn / SIDES], bench->start, bench->end);
     }
     for (unsigned side = 0; side < SIDES; side++) {
-        qsort(times[side], bench->repeats, sizeof(float), compare_times);
-        medians[side] =
-            1000.0 * (times[side][(bench->repeats - 1) / 2] + times[side][bench->repeats / 2]) / 2;
+        qsort(times[side], bench->arguments.repeats, sizeof(float), compare_times);
+        medians[side] = 1000.0 *
+                        (times[side][(bench->arguments.repeats - 1) / 2] +
+                         times[side][bench->arguments.repeats / 2]) /
+                        2;
     }
     return true;
 }
@@ -190,38 +193,29 @@ static int run_launches(Bench *bench) {
     return problems ? EXIT_DIFFER : EXIT_SUCCESS;
 }
 
-static void print_help(void) {
-    printf(
-        "Usage: ptxopt-bench [--driver=LIBRARY] [--repeats=N] [LAUNCHES BEFORE.ptx AFTER.ptx]\n"
-        "Runs each launch from both modules on a GPU, compares the buffers, and prints a table's\n"
-        "row with the medians of N times (default %d). Without files it prints the table's head.\n"
-        "\n"
-        "Exit status: 0 the same output, 1 not, 2 bad input or a driver error, 3 no GPU.\n",
-        DEFAULT_REPEATS);
-}
-
 static bool load_files(Bench *bench) {
     for (unsigned side = 0; side < SIDES; side++) {
         LoadedModule *source = &bench->sources[side];
         bench->launches = (LaunchList){0};
-        if (!source_load(source, bench->paths.items[1 + side], &bench->arena, &bench->printer) ||
-            !launches_load(&bench->launches, bench->paths.items[0], source->module, &bench->arena,
-                           &bench->printer))
+        if (!source_load(source, bench->line.files.items[1 + side], &bench->arena,
+                         &bench->printer) ||
+            !launches_load(&bench->launches, bench->line.files.items[0], source->module,
+                           &bench->arena, &bench->printer))
             return false;
     }
     return true;
 }
 
 static int run_on_device(Bench *bench) {
-    const char *failure = cuda_open(&bench->cuda, bench->driver);
+    const char *failure = cuda_open(&bench->cuda, bench->arguments.driver);
     if (failure) {
         print_diagnostic(&bench->printer, PTXOPT_ERROR, "there is no GPU to run on: %s", failure);
         return EXIT_NO_GPU;
     }
-    if (bench->paths.count == 0)
+    if (bench->line.files.count == 0)
         puts("| module | kernel | output | before, us | after, us | ratio | device |\n"
              "|---|---|---|--:|--:|--:|---|");
-    int status = bench->paths.count ? run_launches(bench) : EXIT_SUCCESS;
+    int status = bench->line.files.count ? run_launches(bench) : EXIT_SUCCESS;
     cuda_close(&bench->cuda);
     return flags_finish_listing(&bench->printer) == EXIT_SUCCESS ? status : EXIT_BAD_USAGE;
 }
@@ -231,29 +225,20 @@ static int run(Bench *bench, char *const *arguments) {
         print_diagnostic(&bench->printer, PTXOPT_ERROR, "out of memory");
         return EXIT_BAD_USAGE;
     }
-    for (size_t i = 0; arguments[i]; i++) {
-        const char *argument = arguments[i];
-        const char *repeats = flag_value(argument, "--repeats");
-        if (strcmp(argument, "--help") == 0) {
-            print_help();
-            return EXIT_SUCCESS;
-        }
-        if (flag_value(argument, "--driver"))
-            bench->driver = flag_value(argument, "--driver");
-        else if (argument[0] != '-')
-            PUSH(&bench->arena, bench->paths, argument);
-        else if (!repeats || !parse_bounded(repeats, 1, MAX_REPEATS, &bench->repeats))
-            return flags_refuse(&bench->printer, "bad option", argument);
-    }
-    if (bench->paths.count != 0 && bench->paths.count != 1 + SIDES)
+    bench->line =
+        (CommandLine){&bench_usage, &bench->arguments, NULL, &bench->printer, &bench->arena};
+    int status = command_line_parse(&bench->line, arguments);
+    if (status != COMMAND_PROCEEDS)
+        return status == EXIT_SUCCESS ? status : EXIT_BAD_USAGE; /* 1 would mean a difference */
+    if (bench->line.files.count != 0 && bench->line.files.count != 1 + SIDES)
         return flags_refuse(&bench->printer, "expected a launch file and two modules", NULL);
-    return bench->paths.count == 0 || load_files(bench) ? run_on_device(bench) : EXIT_BAD_USAGE;
+    return bench->line.files.count == 0 || load_files(bench) ? run_on_device(bench)
+                                                             : EXIT_BAD_USAGE;
 }
 
 int main(int argc, char **argv) {
-    Bench bench = {.printer = printer_create("ptxopt-bench"),
-                   .driver = "libcuda.so.1",
-                   .repeats = DEFAULT_REPEATS};
+    Bench bench = {.printer = printer_create(bench_usage.program),
+                   .arguments.driver = "libcuda.so.1"};
     bench.arena.heap = &bench.heap;
     int status = run(&bench, argv + (argc > 0));
     printer_finish(&bench.printer);

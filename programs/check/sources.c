@@ -2,8 +2,6 @@
 
 #include "parser/parser.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 static bool read_file(const char *path, const char *name, InputFile *input, Printer *printer) {
@@ -66,18 +64,4 @@ bool launches_load(LaunchList *launches, const char *path, const Module *module,
             printer);
     }
     return is_valid;
-}
-
-const char *flag_value(const char *argument, const char *name) {
-    size_t length = strlen(name);
-    return strncmp(argument, name, length) == 0 && argument[length] == '=' ? argument + length + 1
-                                                                           : NULL;
-}
-
-bool parse_bounded(const char *text, uint64_t least, uint64_t greatest, uint64_t *number) {
-    char *end = NULL;
-    errno = 0;
-    *number = strtoull(text, &end, 10);
-    return text[0] >= '0' && text[0] <= '9' && !*end && !errno && *number >= least &&
-           *number <= greatest;
 }

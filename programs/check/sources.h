@@ -22,10 +22,4 @@ bool launches_load(LaunchList *launches, const char *path, const Module *module,
 Place source_place(LoadedModule *source, Arena *arena, uint32_t offset);
 void source_release(LoadedModule *source);
 
-/* Whether `argument` is `name=VALUE`, and if so where the value starts. */
-const char *flag_value(const char *argument, const char *name);
-
-/* Returns whether `text` is a decimal number within the bounds. */
-bool parse_bounded(const char *text, uint64_t least, uint64_t greatest, uint64_t *number);
-
 #endif

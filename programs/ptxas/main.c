@@ -1,13 +1,13 @@
 /* ptxopt-ptxas: takes ptxas's arguments, and optimizes the PTX before the real ptxas sees it. */
+#include "programs/ptxas/options.h"
 #include "programs/shared/flags.h"
 #include "programs/wrap/stand_in.h"
 
 static int wrap(int argc, char **argv) {
-    WrapperSettings settings = settings_from_environment("ptxopt-ptxas");
+    WrapperSettings settings = settings_from_environment(ptxas_usage.program);
     Words arguments = {0};
     for (int i = 1; i < argc; i++) {
-        /* Even --help and --version belong to ptxas: Triton reads its version. */
-        if (!is_wrapper_flag(argv[i])) {
+        if (!option_find(ptxas_usage.own, argv[i])) {
             words_push(&arguments, argv[i]);
             continue;
         }

@@ -1,1 +1,2 @@
-ptxopt_sources = files('main.c')
+ptxopt_usage = files('options.c')
+ptxopt_sources = files('main.c') + ptxopt_usage

@@ -1,42 +1,34 @@
 #include "programs/shared/flags.h"
 
+#include "lib/options.h"
 #include "programs/shared/demangle.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-const char optimizer_flags_help[] =
-    "Passes:\n"
-    "  -O0                   parse and print, with no passes\n"
-    "  --passes=A,B          run only these, in this order\n"
-    "  --disable=A,B[:NAME]  run all but these; with NAME, in that function alone\n"
-    "  --skip=GLOB           leave these functions alone\n"
-    "  --divergent-index=param|global\n"
-    "                        how to load a by-value table at a per-thread index\n"
-    "  --max-registers=N     ptxas will be given -maxrregcount=N\n"
-    "  --keep-stores         move and remove no global store, for ptxas's -dscm=wt\n"
-    "\n"
-    "Promises (a false one gives wrong code):\n"
-    "  --restrict            every pointer in a kernel's parameters is `restrict`,\n"
-    "                        struct members and integers used as addresses too\n"
-    "  --restrict=GLOB[:N[+OFFSET],...]\n"
-    "                        the same for these kernels, or these parameters (from 0)\n"
-    "  --assume=A,B          any of:\n"
-    "      global-pointers   a pointer loaded from memory is global\n"
-    "      no-index-wrap     a 32-bit `x + c` widened into an address does not wrap\n"
-    "      frame-objects     an address stays inside its object of the stack frame\n"
-    "      one-definition    no different code replaces a .weak function at link time\n"
-    "\n"
-    "Reports, on standard error:\n"
-    "  --stats               rewrites per pass\n"
-    "  --remarks[=text|json] what was done, and what blocked a rewrite\n"
-    "\n"
-    "Debugging:\n"
-    "  --reprint             print every statement from the IR\n"
-    "  --print-ssa           list each function in SSA form\n"
-    "  --verify-each         check the IR after each pass\n"
-    "  --max-rewrites=N      stop after N rewrites, for bisecting\n";
+typedef struct Reporting {
+    ptxopt_options *options;
+    Printer *printer;
+} Reporting;
+
+static const char *give_to_library(ptxopt_options *options, const char *flag) {
+    return ptxopt_options_set(options, flag) == PTXOPT_OK ? NULL : ptxopt_options_error(options);
+}
+
+static const char *set_remarks(const OptionUse *use) {
+    const Reporting *reporting = use->target;
+    if (strcmp(use->value, "json") != 0 && strcmp(use->value, "text") != 0)
+        return "--remarks takes 'text' or 'json'";
+    reporting->printer->json = strcmp(use->value, "json") == 0;
+    return give_to_library(reporting->options, "--remarks");
+}
+
+const OptionRow printer_options[] = {
+    {OPTIONS_REPORTS, "--remarks=text|json", "the same, with all messages in this form",
+     set_remarks},
+    {0},
+};
 
 ptxopt_options *flags_create_options(Printer *printer) {
     ptxopt_options *options = ptxopt_options_create();
@@ -47,19 +39,16 @@ ptxopt_options *flags_create_options(Printer *printer) {
     return options;
 }
 
-const char *flags_apply(ptxopt_options *options, Printer *printer, const char *flag) {
-    static const char remarks[] = "--remarks=";
-    if (strncmp(flag, remarks, strlen(remarks)) == 0) {
-        const char *format = flag + strlen(remarks);
-        if (strcmp(format, "json") != 0 && strcmp(format, "text") != 0)
-            return "--remarks takes 'text' or 'json'";
-        printer->json = strcmp(format, "json") == 0;
-        flag = "--remarks";
-    }
-    ptxopt_status status = ptxopt_options_set(options, flag);
-    if (status == PTXOPT_OK)
-        return NULL;
-    return status == PTXOPT_BAD_OPTION ? ptxopt_options_error(options) : ptxopt_status_text(status);
+const OptionRow *flags_find(const char *flag) {
+    const OptionRow *row = option_find(library_options, flag);
+    return row ? row : option_find(printer_options, flag);
+}
+
+const char *flags_apply(ptxopt_options *options, Printer *printer, Arena *arena, const char *flag) {
+    if (option_find(library_options, flag))
+        return give_to_library(options, flag);
+    return option_apply(option_find(printer_options, flag), flag, &(Reporting){options, printer},
+                        arena);
 }
 
 int flags_refuse(Printer *printer, const char *reason, const char *argument) {

@@ -48,7 +48,8 @@ static const char *optimize(Listener *listener, Words flags, const char *from, c
         return strerror(ENOMEM);
     ptxopt_options_set_listener(options, listener->receive, listener);
     for (size_t i = 0; i < flags.count; i++) {
-        const char *refusal = flags_apply(options, &listener->printer, flags.items[i]);
+        const char *refusal =
+            flags_apply(options, &listener->printer, &wrapper_arena, flags.items[i]);
         if (refusal)
             return refusal;
     }

@@ -7,22 +7,25 @@
 
 #include <stdlib.h>
 
-const char wrapper_flags_help[] =
-    "  --strict              fail, where the original PTX would be used with a warning\n"
-    "  --guard               leave out the passes that make a kernel's stack or spills\n"
-    "                        grow, or its registers lower its occupancy\n"
-    "  --report              print each kernel's figures from ptxas, before and after\n"
-    "  --fail-on=local-copy  fail if a kernel still copies a parameter to its stack\n";
-
-bool is_wrapper_flag(const char *flag) {
-    return same_text(flag, "--strict") || same_text(flag, "--guard") ||
-           same_text(flag, "--report") || after_prefix(flag, "--fail-on=");
-}
+const OptionRow wrapper_options[] = {
+    {OPTIONS_OWN, "--strict", "fail, where the original PTX would be used with a warning",
+     OPTION_STORES(WrapperSettings, strict, true)},
+    {OPTIONS_OWN, "--guard",
+     "leave out the passes that make a kernel's stack or spills grow, or its registers lower its "
+     "occupancy",
+     OPTION_STORES(WrapperSettings, guard, true)},
+    {OPTIONS_OWN, "--report", "print each kernel's figures from ptxas, before and after",
+     OPTION_STORES(WrapperSettings, report, true)},
+    {OPTIONS_OWN, "--fail-on=local-copy", "fail if a kernel still copies a parameter to its stack",
+     OPTION_CHOOSES(WrapperSettings, fail_on_local_copy, true)},
+    {0},
+};
 
 static const char *check_optimizer_flag(const char *flag) {
     Printer unused = {0};
     ptxopt_options *options = ptxopt_options_create();
-    const char *refusal = options ? flags_apply(options, &unused, flag) : "out of memory";
+    const char *refusal =
+        options ? flags_apply(options, &unused, &wrapper_arena, flag) : "out of memory";
     if (refusal)
         refusal = format("%s", refusal);
     ptxopt_options_destroy(options);
@@ -31,23 +34,13 @@ static const char *check_optimizer_flag(const char *flag) {
 
 const char *settings_add(WrapperSettings *settings, const char *flag) {
     words_push(&settings->all_flags, flag);
-    if (same_text(flag, "--strict")) {
-        settings->strict = true;
-    } else if (same_text(flag, "--guard")) {
-        settings->guard = true;
-    } else if (same_text(flag, "--report")) {
-        settings->report = true;
-    } else if (same_text(flag, "--fail-on=local-copy")) {
-        settings->fail_on_local_copy = true;
-    } else if (after_prefix(flag, "--fail-on")) {
-        return "the only condition of --fail-on is --fail-on=local-copy";
-    } else {
-        const char *refusal = check_optimizer_flag(flag);
-        if (refusal)
-            return refusal;
+    const OptionRow *own = option_find(wrapper_options, flag);
+    if (own)
+        return option_apply(own, flag, settings, &wrapper_arena);
+    const char *refusal = check_optimizer_flag(flag);
+    if (!refusal)
         words_push(&settings->optimizer_flags, flag);
-    }
-    return NULL;
+    return refusal;
 }
 
 WrapperSettings settings_from_environment(const char *program) {

@@ -2,6 +2,7 @@
 #ifndef PROGRAMS_WRAP_SETTINGS_H
 #define PROGRAMS_WRAP_SETTINGS_H
 
+#include "lib/option_table.h"
 #include "programs/shared/printer.h"
 #include "programs/wrap/words.h"
 
@@ -13,10 +14,10 @@ typedef struct WrapperSettings {
     const char *environment_error; /* why PTXOPT_FLAGS cannot be followed, or NULL */
 } WrapperSettings;
 
-extern const char wrapper_flags_help[];
+/* Its target is a WrapperSettings. */
+extern const OptionRow wrapper_options[];
 
 WrapperSettings settings_from_environment(const char *program);
-bool is_wrapper_flag(const char *flag);
 
 /* Returns NULL, or why the flag was refused. */
 const char *settings_add(WrapperSettings *settings, const char *flag);

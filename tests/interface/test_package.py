@@ -197,3 +197,21 @@ def test_bash_completion(prefix, line, expected):
     env = environment(PATH=f"{prefix / 'bin'}:/usr/bin:/bin", LC_ALL="C")
     offered = call("bash", "-c", ask, "bash", completion, line, program, env=env)
     assert sorted(set(offered.split())) == expected.split()
+
+
+def test_cross_build_leaves_out_only_the_completion(clone, prefix, tmp_path):
+    (tmp_path / "cross.ini").write_text(
+        "[binaries]\nc = 'gcc'\nar = 'ar'\nstrip = 'strip'\n"
+        "[properties]\nneeds_exe_wrapper = true\n"
+    )
+    crossed = tmp_path / "prefix"
+    flags = ["--cross-file=cross.ini", f"--prefix={crossed}", "--libdir=lib", *QUICK]
+    log = call("meson", "setup", "build", clone, *flags, cwd=tmp_path)
+    assert "The bash completion is left out" in log
+    call("meson", "install", "-C", "build", cwd=tmp_path)
+
+    def files(folder):
+        return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+
+    completions = {f"share/bash-completion/completions/{program}" for program in PROGRAMS}
+    assert files(prefix) ^ files(crossed) == completions
