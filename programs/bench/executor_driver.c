@@ -1,6 +1,9 @@
 /* A stand-in for the CUDA driver that runs a few blocks of each launch on the executor, so that the
  * benchmark can be tested without a GPU. It has no timer. */
-#include "check/check.h"
+#include "check/exec/loader.h"
+#include "check/exec/schedule.h"
+#include "check/exec/symbols.h"
+#include "check/trials/options.h"
 #include "parser/parser.h"
 #include "programs/bench/cuda.h"
 
@@ -35,7 +38,7 @@ static int valid_if(bool condition) {
 static uint8_t *bytes_at(uint64_t address, size_t size) {
     uint64_t index = zone_of(address) - ZONE_BUFFERS;
     uint64_t offset = address - zone_base(zone_of(address));
-    const Contents *allocation =
+    const LaunchContents *allocation =
         index < device.allocations.count ? &device.allocations.items[index] : NULL;
     if (!allocation || offset > allocation->size || size > allocation->size - offset)
         return NULL;
@@ -44,25 +47,26 @@ static uint8_t *bytes_at(uint64_t address, size_t size) {
 
 static uint64_t allocate(const char *name, size_t size) {
     PUSH(&device.arena, device.allocations,
-         (Contents){.name = name, .size = size, .bytes = NEW_ARRAY(&device.arena, uint8_t, size)});
+         (LaunchContents){
+             .name = name, .size = size, .bytes = NEW_ARRAY(&device.arena, uint8_t, size)});
     return zone_base(ZONE_BUFFERS + device.allocations.count - 1);
 }
 
-static int run_launch(Arena *arena, const Kernel *kernel, const Launch *launch) {
-    const Program *program = program_build(arena, kernel->module, kernel->function, NULL);
+static int run_launch(Arena *arena, const Kernel *kernel, const KernelLaunch *launch) {
+    const ExecProgram *program = program_build(arena, kernel->module, kernel->function, NULL);
     device.failure = program->refusal;
     if (program->refusal)
         return CUDA_ERROR_LAUNCH_FAILED;
-    Profile profile = profile_create(arena, program);
+    InputProfile profile = profile_create(arena, program);
     Trial trial = trial_of_launch(launch, DEFAULT_BLOCKS);
-    Inputs inputs = inputs_create(arena, program, &profile, &trial, 0);
-    const Run *run = run_program(arena, program, &inputs, NULL, DEFAULT_STEPS);
+    TrialInputs inputs = inputs_create(arena, program, &profile, &trial, 0);
+    const ProgramRun *run = run_program(arena, program, &inputs, NULL, DEFAULT_STEPS);
     if (run->ending != END_FINISHED) {
         device.failure = arena_string(&device.arena, run->reason, strlen(run->reason));
         return CUDA_ERROR_LAUNCH_FAILED;
     }
     for (uint32_t i = 0; i < run->memory.all.count; i++) {
-        const Page *page = run->memory.all.items[i];
+        const MemoryPage *page = run->memory.all.items[i];
         for (unsigned at = 0; at < PAGE_BYTES; at++) {
             uint8_t *byte =
                 page->cells[at].state & CELL_WRITTEN ? bytes_at(page->address + at, 1) : NULL;
@@ -73,7 +77,7 @@ static int run_launch(Arena *arena, const Kernel *kernel, const Launch *launch) 
     return CUDA_SUCCESS;
 }
 
-static int launch_kernel(const Kernel *kernel, Launch *launch, void **arguments) {
+static int launch_kernel(const Kernel *kernel, KernelLaunch *launch, void **arguments) {
     Arena arena = {.heap = &device.heap};
     launch->buffers = device.allocations;
     for (uint32_t i = device.allocations.count; i-- > 0;)
@@ -81,8 +85,8 @@ static int launch_kernel(const Kernel *kernel, Launch *launch, void **arguments)
             PUSH(&arena, launch->variables, device.allocations.items[i]);
     for (uint32_t i = 0; i < kernel->function->inputs.count; i++)
         PUSH(&arena, launch->arguments,
-             (Contents){.size = symbol_size(kernel->function->inputs.items[i]),
-                        .bytes = arguments[i]});
+             (LaunchContents){.size = declared_size(kernel->function->inputs.items[i]),
+                              .bytes = arguments[i]});
     int error = run_launch(&arena, kernel, launch);
     arena_release(&arena);
     return error;
@@ -92,9 +96,9 @@ int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned gr
                    unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
                    void *stream, void **arguments, void **extra) {
     RETURN_IF_EXHAUSTED();
-    Launch launch = {.grid = {grid_x, grid_y, grid_z},
-                     .block = {block_x, block_y, block_z},
-                     .dynamic_shared = shared};
+    KernelLaunch launch = {.grid = {grid_x, grid_y, grid_z},
+                           .block = {block_x, block_y, block_z},
+                           .dynamic_shared = shared};
     return stream || extra ? CUDA_ERROR_NOT_SUPPORTED : launch_kernel(function, &launch, arguments);
 }
 
@@ -108,7 +112,7 @@ int cuModuleLoadData(void **module, const void *image) {
 
 int cuModuleGetFunction(void **function, void *module, const char *name) {
     RETURN_IF_EXHAUSTED();
-    const Symbol *symbol = symbol_named(module, name);
+    const Symbol *symbol = find_module_symbol(module, name);
     if (!symbol || symbol->space != SPACE_CODE || !symbol->function->is_kernel)
         return CUDA_ERROR_NOT_FOUND;
     *function = arena_copy(&device.arena, &(Kernel){module, symbol->function}, sizeof(Kernel));
@@ -117,7 +121,7 @@ int cuModuleGetFunction(void **function, void *module, const char *name) {
 
 int cuModuleGetGlobal_v2(uint64_t *address, size_t *size, void *module, const char *name) {
     RETURN_IF_EXHAUSTED();
-    const Symbol *symbol = symbol_named(module, name);
+    const Symbol *symbol = find_module_symbol(module, name);
     if (!symbol)
         return CUDA_ERROR_NOT_FOUND;
     *size = symbol->size;

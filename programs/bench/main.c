@@ -1,6 +1,6 @@
 /* ptxopt-bench: runs the launches of a file on a GPU, from two modules; compares the buffers that
  * they leave, and then their times. */
-#include "check/program.h"
+#include "check/exec/symbols.h"
 #include "programs/bench/cuda.h"
 #include "programs/bench/options.h"
 #include "programs/check/sources.h"
@@ -29,7 +29,7 @@ typedef struct Bench {
 /* Both modules get the same addresses, so that stored pointers compare equal. */
 typedef struct Setup {
     Arena arena;
-    const Launch *launch;
+    const KernelLaunch *launch;
     uint64_t *addresses;
     uint8_t **initial; /* by buffer */
     void **arguments;
@@ -46,14 +46,14 @@ static void require(Bench *bench, int error, const char *what) {
 
 #define CALL(bench, name, ...) require(bench, (bench)->cuda.name(__VA_ARGS__), #name)
 
-static uint8_t *bytes_of(Setup *setup, const Contents *contents, uint64_t size) {
+static uint8_t *bytes_of(Setup *setup, const LaunchContents *contents, uint64_t size) {
     uint8_t *bytes = arena_take(&setup->arena, size);
     contents_read(contents, setup->addresses, 0, bytes, size);
     return bytes;
 }
 
 static void prepare(Bench *bench, Setup *setup) {
-    const Launch *launch = setup->launch;
+    const KernelLaunch *launch = setup->launch;
     const ContentsList *buffers = &launch->buffers;
     setup->addresses = NEW_ARRAY(&setup->arena, uint64_t, buffers->count + 1);
     setup->initial = NEW_ARRAY(&setup->arena, uint8_t *, buffers->count + 1);
@@ -61,11 +61,11 @@ static void prepare(Bench *bench, Setup *setup) {
         CALL(bench, cuMemAlloc_v2, &setup->addresses[i], buffers->items[i].size);
         setup->initial[i] = bytes_of(setup, &buffers->items[i], buffers->items[i].size);
     }
-    const Function *kernel = symbol_named(bench->sources[0].module, launch->kernel)->function;
+    const Function *kernel = find_module_symbol(bench->sources[0].module, launch->kernel)->function;
     setup->arguments = NEW_ARRAY(&setup->arena, void *, kernel->inputs.count + 1);
     for (uint32_t i = 0; i < kernel->inputs.count; i++)
         setup->arguments[i] =
-            bytes_of(setup, &launch->arguments.items[i], symbol_size(kernel->inputs.items[i]));
+            bytes_of(setup, &launch->arguments.items[i], declared_size(kernel->inputs.items[i]));
     for (unsigned side = 0; side < SIDES; side++) {
         CALL(bench, cuModuleGetFunction, &setup->functions[side], bench->modules[side],
              launch->kernel);
@@ -76,7 +76,7 @@ static void prepare(Bench *bench, Setup *setup) {
 }
 
 static void start_kernel(Bench *bench, const Setup *setup, unsigned side) {
-    const Launch *launch = setup->launch;
+    const KernelLaunch *launch = setup->launch;
     CALL(bench, cuLaunchKernel, setup->functions[side], launch->grid[0], launch->grid[1],
          launch->grid[2], launch->block[0], launch->block[1], launch->block[2],
          launch->dynamic_shared, NULL, setup->arguments, NULL);
@@ -88,12 +88,12 @@ static void synchronize(Bench *bench, const Setup *setup) {
 
 /* What each buffer holds after one launch on the initial values. */
 static uint8_t **run_once(Bench *bench, Setup *setup, unsigned side) {
-    const Launch *launch = setup->launch;
+    const KernelLaunch *launch = setup->launch;
     for (uint32_t i = 0; i < launch->buffers.count; i++)
         CALL(bench, cuMemcpyHtoD_v2, setup->addresses[i], setup->initial[i],
              launch->buffers.items[i].size);
     for (uint32_t i = 0; i < launch->variables.count; i++) {
-        const Contents *variable = &launch->variables.items[i];
+        const LaunchContents *variable = &launch->variables.items[i];
         uint64_t address = 0;
         size_t size = 0;
         CALL(bench, cuModuleGetGlobal_v2, &address, &size, bench->modules[side], variable->name);
@@ -116,7 +116,7 @@ static const char *compare_outputs(Bench *bench, Setup *setup) {
     uint8_t **after = run_once(bench, setup, 1);
     bool has_output = false;
     for (uint32_t i = 0; i < setup->launch->buffers.count; i++) {
-        const Contents *buffer = &setup->launch->buffers.items[i];
+        const LaunchContents *buffer = &setup->launch->buffers.items[i];
         has_output |= memcmp(before[i], setup->initial[i], buffer->size) != 0;
         if (memcmp(before[i], after[i], buffer->size) == 0)
             continue;
@@ -159,7 +159,7 @@ static bool measure(Bench *bench, const Setup *setup, double medians[SIDES]) {
     return true;
 }
 
-static bool run_launch(Bench *bench, const Launch *launch) {
+static bool run_launch(Bench *bench, const KernelLaunch *launch) {
     Setup setup = {.arena.heap = &bench->heap, .launch = launch};
     prepare(bench, &setup);
     const char *problem = compare_outputs(bench, &setup);

@@ -8,7 +8,7 @@ static void print_triple(const char *lead, const uint32_t numbers[3]) {
     printf("%s[%u, %u, %u]", lead, numbers[0], numbers[1], numbers[2]);
 }
 
-static void print_cell(Cell cell) {
+static void print_cell(MemoryCell cell) {
     if (cell.known == 0xff)
         printf("%02x", cell.bits);
     else
@@ -27,10 +27,10 @@ static void print_shape(const Trial *trial) {
     putchar(']');
 }
 
-static void print_arguments(const Inputs *inputs) {
+static void print_arguments(const TrialInputs *inputs) {
     fputs(", \"arguments\": [", stdout);
     for (uint32_t i = 0; i < inputs->program->parameters.count; i++) {
-        Parameter parameter = inputs->program->parameters.items[i];
+        PlacedParameter parameter = inputs->program->parameters.items[i];
         fputs(i ? ", \"" : "\"", stdout);
         for (uint32_t at = 0; at < parameter.size; at++)
             print_cell(inputs->arguments[parameter.offset + at]);
@@ -45,8 +45,8 @@ static void print_place(bool is_first, const char *name, uint64_t address, uint6
     printf(", \"address\": %" PRIu64 ", \"size\": %" PRIu64 "}", address, size);
 }
 
-static void print_places(const Inputs *inputs) {
-    const Launch *launch = inputs->trial->launch;
+static void print_places(const TrialInputs *inputs) {
+    const KernelLaunch *launch = inputs->trial->launch;
     fputs(", \"buffers\": [", stdout);
     for (uint32_t i = 0; launch && i < launch->buffers.count; i++)
         print_place(i == 0, launch->buffers.items[i].name, inputs->buffers[i],
@@ -54,7 +54,7 @@ static void print_places(const Inputs *inputs) {
     fputs("], \"variables\": [", stdout);
     bool is_first = true;
     for (uint32_t i = 0; i < inputs->program->variables.count; i++) {
-        const Variable *variable = &inputs->program->variables.items[i];
+        const PlacedVariable *variable = &inputs->program->variables.items[i];
         if (variable->symbol->space == SPACE_SHARED)
             continue;
         print_place(is_first, variable->symbol->name->text, variable->address, variable->size);
@@ -64,11 +64,11 @@ static void print_places(const Inputs *inputs) {
 }
 
 /* Runs of [address, "hex"]: the first values of all touched bytes, or the last of written ones. */
-static void print_memory(Inputs *inputs, const Run *run, CellState wanted) {
+static void print_memory(TrialInputs *inputs, const ProgramRun *run, CellState wanted) {
     uint64_t next = 0;
     printf(", \"%s\": [", wanted == CELL_WRITTEN ? "written" : "initial");
     for (uint32_t i = 0; i < run->memory.all.count; i++) {
-        const Page *page = run->memory.all.items[i];
+        const MemoryPage *page = run->memory.all.items[i];
         for (unsigned at = 0; at < PAGE_BYTES && zone_of(page->address) != ZONE_SHARED; at++) {
             uint64_t address = page->address + at;
             if (!(page->cells[at].state & wanted))
@@ -83,7 +83,7 @@ static void print_memory(Inputs *inputs, const Run *run, CellState wanted) {
     fputs(next ? "\"]]" : "]", stdout);
 }
 
-void dump_run(Inputs *inputs, const Run *run, void *context) {
+void dump_run(TrialInputs *inputs, const ProgramRun *run, void *context) {
     (void)context;
     fputs("{\"function\": ", stdout);
     json_print_string(stdout, function_name(run->program->entry));

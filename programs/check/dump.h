@@ -2,9 +2,10 @@
 #ifndef PROGRAMS_CHECK_DUMP_H
 #define PROGRAMS_CHECK_DUMP_H
 
-#include "check/run.h"
+#include "check/exec/inputs.h"
+#include "check/exec/run.h"
 
 /* Prints one JSON object on one line. `context` is unused. */
-void dump_run(Inputs *inputs, const Run *run, void *context);
+void dump_run(TrialInputs *inputs, const ProgramRun *run, void *context);
 
 #endif

@@ -1,4 +1,6 @@
 /* ptxopt-check: runs two modules on the CPU and compares what they do. */
+#include "check/trials/check.h"
+#include "check/trials/entries.h"
 #include "lib/options.h"
 #include "programs/check/dump.h"
 #include "programs/check/options.h"
@@ -94,8 +96,8 @@ static int check_functions(Command *command, const FunctionList *functions) {
         Arena arena = {.heap = &command->heap};
         const Function *function = functions->items[i];
         const char *demangled = readable_name(&arena, function);
-        Verdict verdict = check_function(&arena, command->before.module, command->after.module,
-                                         function, demangled, &command->options);
+        CheckVerdict verdict = check_function(&arena, command->before.module, command->after.module,
+                                              function, demangled, &command->options);
         report_verdict(&command->report, function, demangled, &verdict);
         totals[verdict.conclusion]++;
         arena_release(&arena);

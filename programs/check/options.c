@@ -1,6 +1,6 @@
 #include "programs/check/options.h"
 
-#include "check/check.h"
+#include "check/trials/options.h"
 
 static const char *add_glob(const OptionUse *use) {
     CheckArguments *arguments = use->target;
@@ -27,7 +27,7 @@ static const OptionRow options[] = {
     {OPTIONS_OWN, "--launch=FILE", "take exact launches from FILE for the kernels that it names",
      set_launch},
     {OPTIONS_OWN, "--blocks=N", "run at most N blocks of each such launch",
-     OPTION_COUNTS(CheckArguments, blocks, DEFAULT_BLOCKS, 1, MAX_BLOCKS)},
+     OPTION_COUNTS(CheckArguments, blocks, DEFAULT_BLOCKS, 1, MAX_RUN_BLOCKS)},
     {OPTIONS_OWN, "--counts", "print executed instructions, and loads and stores by space",
      OPTION_STORES(CheckArguments, counts, true)},
     {OPTIONS_OWN, "--json", "print one JSON object for each kernel",

@@ -28,7 +28,7 @@ static const struct {
     [END_UNSUPPORTED] = {"unsupported", "could not be run"},
 };
 
-static void list_counts(const Counts *counts, Row *rows) {
+static void list_counts(const RunCounts *counts, Row *rows) {
     *rows++ = (Row){"", "instructions", counts->instructions};
     for (unsigned space = 0; space < COUNTED_SPACES; space++) {
         const char *name = space == SPACE_GENERIC ? "generic" : space_name(space);
@@ -40,7 +40,7 @@ static void list_counts(const Counts *counts, Row *rows) {
     *rows = (Row){"", "atomics", counts->atomics};
 }
 
-static void print_counts(const Verdict *verdict) {
+static void print_counts(const CheckVerdict *verdict) {
     Row before[ROW_COUNT];
     Row after[ROW_COUNT];
     list_counts(&verdict->before, before);
@@ -69,8 +69,8 @@ static void print_statement(const VerdictReport *report, LoadedModule *source, u
     putchar('\n');
 }
 
-static void print_lines(const VerdictReport *report, LoadedModule *source, const Offsets *offsets,
-                        uint32_t first) {
+static void print_lines(const VerdictReport *report, LoadedModule *source,
+                        const SourceOffsets *offsets, uint32_t first) {
     uint32_t last = 0;
     for (uint32_t i = first; i < offsets->count; i++) {
         uint32_t line = source_place(source, report->arena, offsets->items[i]).line;
@@ -81,7 +81,8 @@ static void print_lines(const VerdictReport *report, LoadedModule *source, const
 }
 
 /* The first few in full, and the rest by their lines. */
-static void print_unrun(const VerdictReport *report, LoadedModule *source, const Offsets *unrun) {
+static void print_unrun(const VerdictReport *report, LoadedModule *source,
+                        const SourceOffsets *unrun) {
     for (uint32_t i = 0; i < unrun->count && i < MAX_SHOWN; i++)
         print_statement(report, source, unrun->items[i]);
     if (unrun->count <= MAX_SHOWN)
@@ -91,7 +92,7 @@ static void print_unrun(const VerdictReport *report, LoadedModule *source, const
     putchar('\n');
 }
 
-static void print_text(const VerdictReport *report, const char *name, const Verdict *verdict) {
+static void print_text(const VerdictReport *report, const char *name, const CheckVerdict *verdict) {
     printf("%s: %s", name, conclusions[verdict->conclusion]);
     if (verdict->trial_number) {
         /* Rounded down, so that 100% means all. */
@@ -125,7 +126,7 @@ static void print_text(const VerdictReport *report, const char *name, const Verd
         print_counts(verdict);
 }
 
-static void print_json_counts(const char *key, const Counts *counts) {
+static void print_json_counts(const char *key, const RunCounts *counts) {
     Row rows[ROW_COUNT];
     list_counts(counts, rows);
     printf(", \"%s\": {", key);
@@ -142,7 +143,7 @@ static void print_json_line(const VerdictReport *report, const char *key, Loaded
 }
 
 static void print_json(const VerdictReport *report, const Function *function,
-                       const Verdict *verdict) {
+                       const CheckVerdict *verdict) {
     fputs("{\"function\": ", stdout);
     json_print_string(stdout, function_name(function));
     printf(", \"kernel\": %s, \"verdict\": \"%s\", \"instructions\": %u, \"covered\": %u, "
@@ -175,7 +176,7 @@ static void print_json(const VerdictReport *report, const Function *function,
 }
 
 void report_verdict(const VerdictReport *report, const Function *function, const char *demangled,
-                    const Verdict *verdict) {
+                    const CheckVerdict *verdict) {
     if (report->json)
         print_json(report, function, verdict);
     else

@@ -2,7 +2,7 @@
 #ifndef PROGRAMS_CHECK_REPORT_H
 #define PROGRAMS_CHECK_REPORT_H
 
-#include "check/check.h"
+#include "check/trials/verdict.h"
 #include "programs/check/sources.h"
 
 typedef struct VerdictReport {
@@ -14,6 +14,6 @@ typedef struct VerdictReport {
 
 /* `demangled` may be NULL. */
 void report_verdict(const VerdictReport *report, const Function *function, const char *demangled,
-                    const Verdict *verdict);
+                    const CheckVerdict *verdict);
 
 #endif

@@ -1,5 +1,6 @@
 #include "programs/check/sources.h"
 
+#include "check/trials/launch_file.h"
 #include "parser/parser.h"
 
 #include <string.h>

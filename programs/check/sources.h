@@ -2,7 +2,7 @@
 #ifndef PROGRAMS_CHECK_SOURCES_H
 #define PROGRAMS_CHECK_SOURCES_H
 
-#include "check/launch.h"
+#include "check/exec/launch.h"
 #include "ir/lines.h"
 #include "programs/shared/input.h"
 #include "programs/shared/printer.h"

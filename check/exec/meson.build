@@ -1,0 +1,41 @@
+exec_sources = files(
+  # From a module to a program
+  'buckets.c',
+  'decode.c',
+  'forms.c',
+  'graph.c',
+  'loader.c',
+  'lower.c',
+  'program.c',
+  'symbols.c',
+  # Arithmetic
+  'bits.c',
+  'combine.c',
+  'comparison.c',
+  'floating.c',
+  'floats.c',
+  'integer.c',
+  'video.c',
+  # What a run starts from
+  'inputs.c',
+  'invent.c',
+  'launch.c',
+  'profile.c',
+  'trial.c',
+  # Running
+  'access.c',
+  'calls.c',
+  'execute.c',
+  'machine.c',
+  'memory.c',
+  'schedule.c',
+  'warp.c',
+  # Watching a run
+  'aliasing.c',
+  'convergence.c',
+  'ordering.c',
+  'probes.c',
+  'profiling.c',
+  'provenance.c',
+  'races.c',
+)
