@@ -7,9 +7,20 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const ProgramUsage *const programs[] = {&ptxopt_usage, &cc_usage, &check_usage,
                                                &ptxas_usage};
+
+/* As the choices of `--remarks=text|json` are, since `--remarks` is an option too. */
+static bool is_optional_choice(const ProgramUsage *usage, const OptionRow *row) {
+    int length = option_name_length(row);
+    const OptionRow *other;
+    for (size_t i = 0; option_choices(row) && (other = usage_option(usage, i)); i++)
+        if (strncmp(other->form, row->form, length) == 0 && !other->form[length])
+            return true;
+    return false;
+}
 
 /* An option that must have a value keeps its `=`. */
 static void print_options(const ProgramUsage *usage) {
@@ -17,7 +28,8 @@ static void print_options(const ProgramUsage *usage) {
     const OptionRow *row;
     for (size_t i = 0; (row = usage_option(usage, i)); i++) {
         int length = option_name_length(row);
-        printf(" %.*s", length + (row->form[length] == '='), row->form);
+        if (!is_optional_choice(usage, row))
+            printf(" %.*s", length + (row->form[length] == '='), row->form);
     }
     puts(" ;;");
 }

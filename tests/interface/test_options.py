@@ -168,7 +168,7 @@ def words_for(shown):
 @pytest.mark.parametrize("program", ["ptxopt", "ptxopt-cc", "ptxopt-check"])
 def test_completion_offers_what_help_shows(help_of, offered, program):
     text = help_of(program)
-    assert offered(f"{program} -") == words_for(forms(text))
+    assert offered(f"{program} -") == words_for(forms(text) - {"--remarks=text|json"})
     assert offered(f"{program} --assume=") == items(text)
     for form in forms(text):
         name, _, value = form.partition("=")
