@@ -1,5 +1,6 @@
-/* The listing of --print-ssa: blocks in order, each register with the number of its value. */
-#include "emit/emit.h"
+#include "emit/listing.h"
+
+#include "emit/statement.h"
 
 static void put_blocks(Text *text, const char *title, Block *const *blocks, uint32_t count) {
     text_add(text, count ? title : "");

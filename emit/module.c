@@ -1,5 +1,7 @@
 /* Splices changed statements into the source text, so that a diff shows only what was done. */
-#include "emit/emit.h"
+#include "emit/module.h"
+
+#include "emit/statement.h"
 
 typedef struct Splicer {
     const Emitter *emitter;
@@ -81,19 +83,21 @@ static void splice_function(const Emitter *emitter, const Function *function) {
     declare_fresh_registers(&splicer, function);
     uint32_t previous_end = 0;
     EACH_STMT (stmt, function) {
-        bool is_new = stmt->span.begin == stmt->span.end;
         if (stmt->kind == STMT_REMOVED) {
-            if (!is_new)
+            if (!stmt->added)
                 drop(&splicer, stmt->span);
-        } else if (is_new) {
+        } else if (stmt->added) {
             open_line(&splicer, previous_end, stmt->kind != STMT_LABEL);
-            emit_statement(emitter, stmt);
+            if (stmt->edited)
+                emit_statement(emitter, stmt);
+            else
+                emit_source(emitter, stmt->span);
         } else if (stmt->edited) {
             copy_to(&splicer, stmt->span.begin);
             emit_statement(emitter, stmt);
             splicer.copied = stmt->span.end;
         }
-        if (!is_new)
+        if (!stmt->added)
             previous_end = stmt->span.end;
     }
     copy_to(&splicer, function->span.end);
@@ -170,7 +174,7 @@ void emit_module(const Emitter *emitter) {
         if (emitter->reprint) {
             emit_item(emitter, item);
             put(emitter, emitter->newline);
-        } else if (item->span.begin == item->span.end) {
+        } else if (item->added) {
             open_line(&splicer, item->span.begin, false);
             emit_item(emitter, item);
         } else if (item->kind == STMT_FUNCTION) {

@@ -1,5 +1,4 @@
-/* Prints one statement from the IR. */
-#include "emit/emit.h"
+#include "emit/statement.h"
 
 static void put(const Emitter *emitter, const char *string) {
     text_add(emitter->text, string);
@@ -262,6 +261,10 @@ void emit_statement(const Emitter *emitter, const Stmt *stmt) {
     } else if (stmt->kind == STMT_DECLARATION) {
         emit_declaration(emitter, stmt->symbol);
         put(emitter, ";");
+    } else if (stmt->kind == STMT_LOC && stmt->edited) {
+        put_number(emitter, ".loc ", stmt->location->file, " ");
+        put_number(emitter, "", stmt->location->line, " ");
+        put_number(emitter, "", stmt->location->column, "");
     } else if (stmt->kind == STMT_PROTOTYPE) {
         put_prototype(emitter, stmt->function);
     } else {

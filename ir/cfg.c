@@ -1,5 +1,8 @@
 #include "ir/cfg.h"
 
+#include "ir/dominators.h"
+#include "ir/loops.h"
+
 static bool is_terminator(const Stmt *stmt) {
     Opcode opcode = stmt->mnemonic->opcode;
     return opcode == OP_BRA || opcode == OP_BRX || opcode == OP_RET || opcode == OP_EXIT ||
@@ -104,6 +107,7 @@ static void link_predecessors(Arena *arena, Cfg *cfg) {
 Cfg *cfg_build(Arena *arena, Function *function) {
     Cfg *cfg = NEW(arena, Cfg);
     cfg->function = function;
+    function->is_stale = false;
     Arena scratch = {.heap = arena->heap};
     split_blocks(arena, &scratch, cfg);
     link_successors(arena, &scratch, cfg);

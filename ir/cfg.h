@@ -51,14 +51,6 @@ typedef struct Cfg {
 /* Also numbers the statements. */
 Cfg *cfg_build(Arena *arena, Function *function);
 
-/* dominators.c. By block id, the nearest block on every path to the function's end; NULL where
- * that is the end itself, or no path leads there. */
-Block **cfg_postdominators(Arena *arena, const Cfg *cfg);
-void cfg_find_dominators(Arena *arena, Cfg *cfg);
-
-/* loops.c */
-void cfg_find_loops(Arena *arena, Cfg *cfg);
-
 /* The instructions of a block. */
 #define EACH_IN_BLOCK(stmt, block)                                                                 \
     for (Stmt * (stmt) = instr_in_block((block)->first, block); (stmt);                            \
@@ -91,6 +83,20 @@ static inline bool stmt_dominates(const Cfg *cfg, const Stmt *a, const Stmt *b) 
 
 static inline bool loop_contains(const Loop *loop, const Block *block) {
     return block->loop && loop->id <= block->loop->id && block->loop->id <= loop->last;
+}
+
+static inline bool is_header(const Block *block) {
+    return block->loop && block->loop->header == block;
+}
+
+static inline Block *target_of(const Cfg *cfg, const Stmt *bra) {
+    return block_of(cfg, bra->operands[0].label->stmt);
+}
+
+/* Whether the guard's register is true when a block that ends in a guarded `bra` goes to `to`. */
+static inline bool guard_value_on_edge(const Block *from, const Block *to) {
+    bool taken = from->terminator->operands[0].label->stmt->block == to->id;
+    return taken != ((guard_of(from->terminator)->flags & NEGATED) != 0);
 }
 
 #endif

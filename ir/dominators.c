@@ -1,6 +1,6 @@
 /* Dominators and postdominators, by Lengauer and Tarjan's algorithm with path compression. The
  * simpler iterative one is quadratic on a long chain of branches to one exit. */
-#include "ir/cfg.h"
+#include "ir/dominators.h"
 
 /* The CFG or its reverse, with one more node at the root. Node 0 is none, node 1 the root, and
  * node id + 2 a block. */

@@ -1,6 +1,8 @@
 #include "ir/ir.h"
 
-enum { FIRST_NAME_CAPACITY = 512 };
+#include "ir/limits.h"
+
+enum { NAMES_IN_SMALL_MODULE = 256 };
 
 Module *module_create(Heap *heap, const char *source, Span text) {
     Arena arena = {.heap = heap};
@@ -10,8 +12,7 @@ Module *module_create(Heap *heap, const char *source, Span text) {
                        .source = source,
                        .text = text,
                        .address_bits = 32};
-    module->name_capacity = FIRST_NAME_CAPACITY;
-    module->names = NEW_ARRAY(&module->arena, Name *, module->name_capacity);
+    table_reserve(&module->arena, &module->names, NAMES_IN_SMALL_MODULE);
     return module;
 }
 
@@ -25,6 +26,7 @@ Function *function_create(Module *module, Name *name) {
                        .function = function};
     PUSH(&module->arena, module->symbols, symbol);
     function->symbol = symbol;
+    function->module = module;
     function->id = module->functions.count;
     function->arena = &module->bodies;
     PUSH(&module->arena, module->functions, function);
@@ -33,6 +35,7 @@ Function *function_create(Module *module, Name *name) {
 
 void function_forget_body(Function *function) {
     *function = (Function){.symbol = function->symbol,
+                           .module = function->module,
                            .id = function->id,
                            .is_kernel = function->is_kernel,
                            .is_defined = function->is_defined,
@@ -113,6 +116,14 @@ void assign_roles(Stmt *stmt) {
     }
     if (stmt->guarded && guard_of(stmt)->kind == OPERAND_REGISTER)
         guard_of(stmt)->flags |= IS_READ;
+}
+
+const Stmt *location_of(const Function *function, const Stmt *stmt) {
+    for (int steps = 0; function->has_locations && stmt && steps < FARTHEST_LOC;
+         steps++, stmt = stmt->prev)
+        if (stmt->kind == STMT_LOC && stmt->location->line)
+            return stmt;
+    return NULL;
 }
 
 bool scope_encloses(const Function *function, uint32_t outer, uint32_t inner) {

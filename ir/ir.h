@@ -2,9 +2,10 @@
 #ifndef IR_IR_H
 #define IR_IR_H
 
-#include "ir/arena.h"
 #include "ir/mnemonic.h"
+#include "ir/table.h"
 
+typedef struct Module Module;
 typedef struct Function Function;
 typedef struct Stmt Stmt;
 typedef struct Symbol Symbol;
@@ -19,8 +20,7 @@ typedef struct Span {
 /* An interned identifier or mnemonic: equal text is the same pointer. */
 typedef struct Name {
     const char *text; /* NUL-terminated */
-    uint32_t length, hash;
-    uint64_t tail;      /* the last bytes, to compare short names in one step */
+    uint32_t length;
     Mnemonic *mnemonic; /* these two once it has been used as one */
     const struct Special *special;
     /* What the name means at the parser's position. */
@@ -56,12 +56,15 @@ typedef struct Register {
     bool pinned; /* wgmma or tcgen05 uses it asynchronously */
 } Register;
 
+/* Which threads have the same value. */
+typedef enum Spread { DIFFERS_BY_THREAD, SAME_FOR_WARP, SAME_FOR_LAUNCH } Spread;
+
 /* A predefined register with its component, such as `%tid.x`. */
 typedef struct Special {
     const char *name;
     uint64_t max; /* the greatest value that the ISA allows, or 0 for no bound */
     bool fixed;   /* a thread always reads the same value */
-    bool uniform; /* the threads of a warp read the same value */
+    Spread spread;
 } Special;
 
 typedef enum OperandKind {
@@ -198,15 +201,16 @@ struct Stmt {
         const SourceLocation *location; /* STMT_LOC */
     };
     Operand *operands; /* `count` leaves, then the guard if there is one */
-    Span span;         /* empty, and at its neighbour, if a pass made the statement */
+    Span span;         /* the text that it was read from, or that of the one it was made for */
     uint32_t count;
     uint32_t scope;
-    uint32_t block; /* these two are set by cfg_build */
-    uint32_t index; /* how many instructions stand before it */
+    uint32_t block; /* set by cfg_build */
+    uint32_t index; /* never falls along the list; cfg_build makes it the instructions before */
     uint8_t kind;   /* StmtKind */
     bool guarded;
     bool reads_changing; /* a special register such as %clock; set by assign_roles */
-    bool edited;         /* print it from the IR, not from its span */
+    bool edited;         /* its span is not its text, so it is printed from the IR */
+    bool added;          /* its span is not its place: a pass made, moved or copied it */
     uint8_t promised;    /* Promised, in ir/promises.h; an edit withdraws it */
 };
 
@@ -224,11 +228,13 @@ typedef LIST(Function *) FunctionList;
 
 struct Function {
     Symbol *symbol; /* holds the name and linkage */
-    uint32_t id;    /* its index in Module.functions */
+    Module *module;
+    uint32_t id; /* its index in Module.functions */
     bool is_kernel;
     bool is_defined;
     bool address_taken; /* named other than as the target of a call */
     bool changed;
+    bool is_stale; /* it has changed since its CFG was built */
     bool has_locations;
     bool has_calls;
     bool hides_module_names; /* so a pass cannot be sure of naming a module symbol in it */
@@ -251,9 +257,10 @@ struct Function {
     LIST(uint32_t) scopes; /* each one's parent; scope 0 is the outermost */
     LIST(Register *) registers;
     LIST(Label *) labels;
-    SymbolList symbols;  /* by Symbol.id: parameters and all that the body declares */
-    SymbolList fresh;    /* the register ranges that passes declared */
-    const char *printed; /* the final text, where the body was released early */
+    SymbolList symbols;       /* by Symbol.id: parameters and all that the body declares */
+    SymbolList fresh;         /* the register ranges that passes declared */
+    const Name *label_prefix; /* of the labels that they made */
+    const char *printed;      /* the final text, where the body was released early */
     size_t printed_length;
 };
 
@@ -265,7 +272,7 @@ typedef struct SourceFile {
 /* In a newer module, an unknown name, type or directive may be one that the ISA has gained. */
 enum { NEWEST_KNOWN_VERSION = 900 };
 
-typedef struct Module {
+struct Module {
     Arena arena;
     Arena bodies; /* apart, so that the latest can be released */
     const char *source;
@@ -283,9 +290,9 @@ typedef struct Module {
     SymbolList symbols; /* by Symbol.id: variables and functions */
     LIST(SourceFile) files;
     LIST(const Name *) selectors;
-    Name **names; /* open addressing */
-    uint32_t name_count, name_capacity, mnemonic_count;
-} Module;
+    Table names;
+    uint32_t mnemonic_count;
+};
 
 #define EACH_STMT(stmt, function)                                                                  \
     for (Stmt * (stmt) = (function)->first; (stmt); (stmt) = (stmt)->next)
@@ -336,11 +343,6 @@ typedef struct Call {
 Call call_parts(const Stmt *call);
 
 Module *module_create(Heap *heap, const char *source, Span text);
-Name *name_intern(Module *module, const char *text, size_t length);
-Name *name_find(const Module *module, const char *text, size_t length);
-const Mnemonic *mnemonic_intern(Module *module, const char *text, size_t length);
-/* NULL for one that may change between reads and has no known bound, such as %clock. */
-const Special *special_named(const char *text, size_t length);
 
 Function *function_create(Module *module, Name *name);
 /* Leaves no pointer into Module.bodies. */
@@ -349,6 +351,9 @@ Register *register_create(Function *function, Symbol *symbol, uint32_t index);
 
 /* Sets IS_READ and IS_WRITTEN on an instruction's registers, from the opcode table. */
 void assign_roles(Stmt *stmt);
+
+/* The `.loc` that the statement falls under, or NULL. */
+const Stmt *location_of(const Function *function, const Stmt *stmt);
 
 bool scope_encloses(const Function *function, uint32_t outer, uint32_t inner);
 

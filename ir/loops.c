@@ -1,5 +1,5 @@
 /* Natural loops, innermost first: each walks back from its latches and adopts those it meets. */
-#include "ir/cfg.h"
+#include "ir/loops.h"
 
 typedef struct Finder {
     Arena *arena;

@@ -174,16 +174,11 @@ static bool form_fits(const char *form, const char *mnemonic) {
     return true;
 }
 
-const OpcodeRecord *opcode_record(const char *mnemonic) {
+static const OpcodeRecord *opcode_record(const char *mnemonic) {
     for (size_t i = 0; i < opcode_table_size; i++)
         if (opcode_table[i].form[0] == mnemonic[0] && form_fits(opcode_table[i].form, mnemonic))
             return &opcode_table[i];
     return NULL;
-}
-
-bool opcode_available(const Module *module, const char *mnemonic) {
-    const OpcodeRecord *record = opcode_record(mnemonic);
-    return record && module->version >= record->since && module->sm >= record->since_sm;
 }
 
 Type type_named(const char *word, size_t length) {
@@ -274,7 +269,7 @@ static bool transfers_control(Opcode opcode) {
 
 void mnemonic_decode(Mnemonic *mnemonic, const char *text) {
     *mnemonic = (Mnemonic){.text = text, .length = (uint32_t)strlen(text), .vector = 1};
-    const OpcodeRecord *record = opcode_record(text);
+    const OpcodeRecord *record = mnemonic->record = opcode_record(text);
     if (!record)
         return;
     mnemonic->understood = true;
@@ -288,5 +283,7 @@ void mnemonic_decode(Mnemonic *mnemonic, const char *text) {
     }
     mnemonic->opcode = record->opcode == OP_UNKNOWN ? OP_OTHER : record->opcode;
     mnemonic->effects = record->effects;
+    if (mnemonic->opcode != OP_OTHER && record->operands)
+        mnemonic->least_operands = (uint8_t)strcspn(record->operands, "|");
     apply_ordering(mnemonic);
 }

@@ -48,8 +48,6 @@ typedef enum Opcode {
     OP_XOR,
 } Opcode;
 
-enum { OPCODE_COUNT = OP_XOR + 1 };
-
 typedef enum TypeClass {
     CLASS_NONE,
     CLASS_PREDICATE,
@@ -169,6 +167,8 @@ typedef struct Mnemonic {
     uint8_t vector;   /* 1 without .v2, .v4 or .v8 */
     bool understood;  /* false for an unknown opcode or modifier, which may do anything */
     Effects effects;
+    uint8_t least_operands;            /* that a pass may read without counting them */
+    const struct OpcodeRecord *record; /* NULL for an unknown opcode */
 } Mnemonic;
 
 /* Fills in every field but `id` from NUL-terminated `text`, which must outlive the result. */

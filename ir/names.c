@@ -1,5 +1,4 @@
-/* The module's table of interned names, and the predefined ones. */
-#include "ir/ir.h"
+#include "ir/names.h"
 
 #include <string.h>
 
@@ -7,44 +6,44 @@ static const Special specials[] = {
     {"%tid.x", 1023, .fixed = true},
     {"%tid.y", 1023, .fixed = true},
     {"%tid.z", 63, .fixed = true},
-    {"%ntid.x", 1024, .fixed = true, .uniform = true},
-    {"%ntid.y", 1024, .fixed = true, .uniform = true},
-    {"%ntid.z", 64, .fixed = true, .uniform = true},
-    {"%ctaid.x", 0x7ffffffe, .fixed = true, .uniform = true},
-    {"%ctaid.y", 65534, .fixed = true, .uniform = true},
-    {"%ctaid.z", 65534, .fixed = true, .uniform = true},
-    {"%nctaid.x", 0x7fffffff, .fixed = true, .uniform = true},
-    {"%nctaid.y", 65535, .fixed = true, .uniform = true},
-    {"%nctaid.z", 65535, .fixed = true, .uniform = true},
+    {"%ntid.x", 1024, .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%ntid.y", 1024, .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%ntid.z", 64, .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%ctaid.x", 0x7ffffffe, .fixed = true, .spread = SAME_FOR_WARP},
+    {"%ctaid.y", 65534, .fixed = true, .spread = SAME_FOR_WARP},
+    {"%ctaid.z", 65534, .fixed = true, .spread = SAME_FOR_WARP},
+    {"%nctaid.x", 0x7fffffff, .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%nctaid.y", 65535, .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%nctaid.z", 65535, .fixed = true, .spread = SAME_FOR_LAUNCH},
     {"%laneid", 31, .fixed = true},
     {"%lanemask_eq", .fixed = true},
     {"%lanemask_le", .fixed = true},
     {"%lanemask_lt", .fixed = true},
     {"%lanemask_ge", .fixed = true},
     {"%lanemask_gt", .fixed = true},
-    {"%clusterid.x", .fixed = true, .uniform = true},
-    {"%clusterid.y", .fixed = true, .uniform = true},
-    {"%clusterid.z", .fixed = true, .uniform = true},
-    {"%nclusterid.x", .fixed = true, .uniform = true},
-    {"%nclusterid.y", .fixed = true, .uniform = true},
-    {"%nclusterid.z", .fixed = true, .uniform = true},
-    {"%cluster_ctaid.x", .fixed = true, .uniform = true},
-    {"%cluster_ctaid.y", .fixed = true, .uniform = true},
-    {"%cluster_ctaid.z", .fixed = true, .uniform = true},
-    {"%cluster_nctaid.x", .fixed = true, .uniform = true},
-    {"%cluster_nctaid.y", .fixed = true, .uniform = true},
-    {"%cluster_nctaid.z", .fixed = true, .uniform = true},
-    {"%cluster_ctarank", .fixed = true, .uniform = true},
-    {"%cluster_nctarank", .fixed = true, .uniform = true},
-    {"%is_explicit_cluster", .fixed = true, .uniform = true},
-    {"%gridid", .fixed = true, .uniform = true},
-    {"%nwarpid", .fixed = true, .uniform = true},
-    {"%nsmid", .fixed = true, .uniform = true},
-    {"%dynamic_smem_size", .fixed = true, .uniform = true},
-    {"%total_smem_size", .fixed = true, .uniform = true},
-    {"%aggr_smem_size", .fixed = true, .uniform = true},
-    {"%warpid", .uniform = true},
-    {"%smid", .uniform = true},
+    {"%clusterid.x", .fixed = true, .spread = SAME_FOR_WARP},
+    {"%clusterid.y", .fixed = true, .spread = SAME_FOR_WARP},
+    {"%clusterid.z", .fixed = true, .spread = SAME_FOR_WARP},
+    {"%nclusterid.x", .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%nclusterid.y", .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%nclusterid.z", .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%cluster_ctaid.x", .fixed = true, .spread = SAME_FOR_WARP},
+    {"%cluster_ctaid.y", .fixed = true, .spread = SAME_FOR_WARP},
+    {"%cluster_ctaid.z", .fixed = true, .spread = SAME_FOR_WARP},
+    {"%cluster_nctaid.x", .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%cluster_nctaid.y", .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%cluster_nctaid.z", .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%cluster_ctarank", .fixed = true, .spread = SAME_FOR_WARP},
+    {"%cluster_nctarank", .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%is_explicit_cluster", .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%gridid", .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%nwarpid", .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%nsmid", .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%dynamic_smem_size", .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%total_smem_size", .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%aggr_smem_size", .fixed = true, .spread = SAME_FOR_LAUNCH},
+    {"%warpid", .spread = SAME_FOR_WARP},
+    {"%smid", .spread = SAME_FOR_WARP},
 };
 
 const Special *special_named(const char *text, size_t length) {
@@ -61,11 +60,6 @@ static uint64_t load_bytes(const char *text, size_t size) {
     return word;
 }
 
-static uint64_t mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
-    return hash ^ (hash >> 32);
-}
-
 /* The last eight bytes, or all of a shorter text; with the length they identify a short name. */
 static inline uint64_t tail_of(const char *text, size_t length) {
     if (length >= 8)
@@ -76,61 +70,31 @@ static inline uint64_t tail_of(const char *text, size_t length) {
            load_bytes(text + length - 1, 1);
 }
 
-static inline uint32_t hash_text(const char *text, size_t length, uint64_t tail) {
-    uint64_t hash = mix(length, tail);
+static inline uint64_t hash_text(const char *text, size_t length) {
+    uint64_t hash = tail_of(text, length) ^ length;
     for (size_t i = 0; i + 8 < length; i += 8)
-        hash = mix(hash, load_bytes(text + i, 8));
-    return (uint32_t)mix(hash, 0);
-}
-
-/* The name's slot, or the empty one where it belongs. */
-static inline Name **slot_of(const Module *module, const char *text, size_t length,
-                             uint32_t *hash) {
-    uint64_t tail = tail_of(text, length);
-    *hash = hash_text(text, length, tail);
-    for (uint32_t i = *hash;; i++) {
-        Name **slot = &module->names[i & (module->name_capacity - 1)];
-        const Name *name = *slot;
-        if (!name || (name->hash == *hash && name->length == length && name->tail == tail &&
-                      (length <= 8 || memcmp(name->text, text, length - 8) == 0)))
-            return slot;
-    }
-}
-
-static void grow_table(Module *module) {
-    uint32_t capacity = 4 * module->name_capacity;
-    Name **names = NEW_ARRAY(&module->arena, Name *, capacity);
-    for (uint32_t old = 0; old < module->name_capacity; old++) {
-        Name *name = module->names[old];
-        if (!name)
-            continue;
-        uint32_t i = name->hash;
-        while (names[i & (capacity - 1)])
-            i++;
-        names[i & (capacity - 1)] = name;
-    }
-    module->names = names;
-    module->name_capacity = capacity;
+        hash = hash_with(hash, load_bytes(text + i, 8));
+    return hash;
 }
 
 Name *name_find(const Module *module, const char *text, size_t length) {
-    uint32_t hash;
-    return *slot_of(module, text, length, &hash);
+    uint64_t hash = hash_text(text, length);
+    EACH_WITH_KEY (entry, &module->names, hash) {
+        Name *name = entry->item;
+        if (name->length == length && (length <= 8 || memcmp(name->text, text, length) == 0))
+            return name;
+    }
+    return NULL;
 }
 
 Name *name_intern(Module *module, const char *text, size_t length) {
-    uint32_t hash;
-    Name **slot = slot_of(module, text, length, &hash);
-    if (*slot)
-        return *slot;
-    Name *name = NEW(&module->arena, Name);
+    Name *name = name_find(module, text, length);
+    if (name)
+        return name;
+    name = NEW(&module->arena, Name);
     name->text = arena_string(&module->arena, text, length);
     name->length = (uint32_t)length;
-    name->hash = hash;
-    name->tail = tail_of(text, length);
-    *slot = name;
-    if (2 * ++module->name_count > module->name_capacity)
-        grow_table(module);
+    table_add(&module->arena, &module->names, hash_text(text, length), name);
     return name;
 }
 

@@ -2,11 +2,17 @@
 #ifndef IR_OPCODES_H
 #define IR_OPCODES_H
 
-#include "ir/ir.h"
+#include "ir/arena.h"
+#include "ir/mnemonic.h"
 
 typedef struct OpcodeRecord {
     /* The opcode, then any modifiers that select this form. The first record that fits is used. */
     const char *form;
+    /* A letter for each operand that the verifier checks; those after a `|` may be left out.
+     *   t  of the instruction's type       w  the same, but twice as wide with .wide
+     *   d  the same, or a wider register   s  of the source type, or a wider register
+     *   p  a predicate    u  an integer of 32 bits    a  an address    ?  anything */
+    const char *operands;
     Opcode opcode; /* OP_UNKNOWN stands for OP_OTHER here */
     Effects effects;
     /* Besides types, vector sizes and state spaces. A final `*` stands for any ending. */
@@ -18,14 +24,5 @@ typedef struct OpcodeRecord {
 
 extern const OpcodeRecord opcode_table[];
 extern const size_t opcode_table_size;
-
-/* How many operands a pass may read of an instruction without counting them. */
-extern const uint8_t least_operands[OPCODE_COUNT];
-
-/* NULL for an unknown opcode. */
-const OpcodeRecord *opcode_record(const char *mnemonic);
-
-/* Whether the module's .version and .target allow this mnemonic. */
-bool opcode_available(const Module *module, const char *mnemonic);
 
 #endif

@@ -2,7 +2,7 @@
  * (Cytron and others, 1991), names along the dominator tree, then only the phis that are used. */
 #include "ir/ssa.h"
 
-enum { WORK_PER_STATEMENT = 64, LEAST_WORK = 1 << 20 };
+#include "ir/limits.h"
 
 /* A list of numbers, threaded through Builder.links; 0 ends it. */
 typedef struct Link {
@@ -330,7 +330,7 @@ Ssa *ssa_build(Arena *arena, const Cfg *cfg) {
                        .cfg = cfg,
                        .ssa = ssa,
                        .most_values = 1,
-                       .work_left = LEAST_WORK + (int64_t)WORK_PER_STATEMENT * cfg->stmt_count};
+                       .work_left = SSA_STEPS + (int64_t)SSA_STEPS_A_STATEMENT * cfg->stmt_count};
     builder.facts = NEW_ARRAY(&builder.scratch, RegisterFacts, registers);
     builder.phi_registers = NEW_ARRAY(&builder.scratch, uint32_t, cfg->count);
     PUSH(&builder.scratch, builder.links, (Link){0});

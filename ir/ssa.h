@@ -46,14 +46,19 @@ typedef struct Ssa {
 /* NULL if the function needs more phis than is in proportion to its size. */
 Ssa *ssa_build(Arena *arena, const Cfg *cfg);
 
-/* verify.c: NULL, or what is wrong with the statements or their SSA, and where. */
-const char *ssa_verify(Arena *arena, const Ssa *ssa, const Stmt **where);
-
 #define EACH_USE(use, ssa, id)                                                                     \
     for (const Use *(use) = use_after(ssa, id, NULL); (use); (use) = use_after(ssa, id, use))
 
 #define EACH_PHI(phi, ssa, block_id)                                                               \
     for (ValueId phi = (ssa)->first_phi[block_id]; (phi); (phi) = phi_after(ssa, phi))
+
+static inline const Value *value_of(const Ssa *ssa, ValueId id) {
+    return &ssa->values[id];
+}
+
+static inline const Block *home_of(const Ssa *ssa, ValueId id) {
+    return &ssa->cfg->blocks[ssa->values[id].block];
+}
 
 static inline const Use *use_after(const Ssa *ssa, ValueId id, const Use *use) {
     const Value *value = &ssa->values[id];

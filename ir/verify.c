@@ -1,5 +1,6 @@
-/* What --verify-each checks after every pass. */
-#include "ir/ssa.h"
+#include "ir/verify.h"
+
+#include "ir/typing.h"
 
 static const char *check_symbol(const Function *function, const Stmt *stmt, const Symbol *symbol) {
     if (symbol->role == ROLE_MODULE)
@@ -88,7 +89,7 @@ static const char *check_value(const Ssa *ssa, ValueId id) {
     return NULL;
 }
 
-const char *ssa_verify(Arena *arena, const Ssa *ssa, const Stmt **where) {
+const char *verify_structure(Arena *arena, const Ssa *ssa, const Stmt **where) {
     const Function *function = ssa->cfg->function;
     ValueId *latest = NEW_ARRAY(arena, ValueId, function->registers.count);
     const char *fault = NULL;
@@ -108,4 +109,14 @@ const char *ssa_verify(Arena *arena, const Ssa *ssa, const Stmt **where) {
         fault = check_value(ssa, id);
     }
     return fault;
+}
+
+const char *verify_types(const Function *function, const Stmt **where) {
+    EACH_INSTR (stmt, function) {
+        *where = stmt;
+        const char *fault = typing_fault(stmt);
+        if (fault)
+            return fault;
+    }
+    return NULL;
 }

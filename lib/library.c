@@ -2,8 +2,10 @@
  *
  * A function that needs no other is finished and released as soon as it is parsed. Its memory is
  * then reused while it is still in the cache, and a module of kernels is never held whole. */
-#include "emit/emit.h"
+#include "emit/listing.h"
+#include "emit/module.h"
 #include "lib/messages.h"
+#include "opt/pipeline.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 
 #include "include/ptxopt.h"
 #include "lib/option_table.h"
-#include "opt/optimizer.h"
+#include "opt/settings.h"
 
 struct ptxopt_options {
     Heap heap;

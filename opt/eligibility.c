@@ -1,5 +1,4 @@
-/* Which functions the passes may touch, and which of the user's globs found one. */
-#include "opt/pass.h"
+#include "opt/eligibility.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,13 +63,13 @@ static bool match_globs(Optimizer *optimizer, const Function *function, const ch
 }
 
 bool may_optimize(Optimizer *optimizer, Function *function) {
-    FunctionFacts *facts = facts_of(optimizer, function);
-    if (facts->decided)
-        return !facts->left_alone;
-    facts->decided = true;
-    facts->demangled = demangle(optimizer, function);
+    FunctionRecord *record = record_of(optimizer, function);
+    if (record->decided)
+        return !record->left_alone;
+    record->decided = true;
+    record->demangled = demangle(optimizer, function);
     const char *why = NULL;
-    if (match_globs(optimizer, function, facts->demangled) ||
+    if (match_globs(optimizer, function, record->demangled) ||
         (function->annotations & ANNOTATION_SKIP))
         why = "left alone, as asked";
     else if (optimizer->module->is_debug)
@@ -82,7 +81,7 @@ bool may_optimize(Optimizer *optimizer, Function *function) {
                    (Remark){REMARK_MISSED, why, .function = function,
                             .at = site_of(function, function->unknown ? function->unknown
                                                                       : function->first)});
-    facts->left_alone = why != NULL;
+    record->left_alone = why != NULL;
     return !why;
 }
 

@@ -3,11 +3,11 @@
 
 #include <string.h>
 
-FunctionFacts *facts_of(Optimizer *optimizer, const Function *function) {
+FunctionRecord *record_of(Optimizer *optimizer, const Function *function) {
     Arena *arena = &optimizer->module->arena;
-    while (optimizer->facts.count <= function->id)
-        PUSH(arena, optimizer->facts, NEW(arena, FunctionFacts));
-    return optimizer->facts.items[function->id];
+    while (optimizer->records.count <= function->id)
+        PUSH(arena, optimizer->records, NEW(arena, FunctionRecord));
+    return optimizer->records.items[function->id];
 }
 
 bool pass_open(Pass *pass, Optimizer *optimizer, Function *function, Arena *arena) {
@@ -31,17 +31,9 @@ bool is_final(const Optimizer *optimizer, const Function *callee) {
 }
 
 Site site_of(const Function *function, const Stmt *stmt) {
-    enum { FARTHEST_LOC = 4096 };
-    if (!stmt)
-        return (Site){0};
-    Site site = {.known = true, .offset = stmt->span.begin};
-    for (int steps = 0; function->has_locations && stmt && steps < FARTHEST_LOC;
-         steps++, stmt = stmt->prev)
-        if (stmt->kind == STMT_LOC && stmt->location->line) {
-            site.source = *stmt->location;
-            break;
-        }
-    return site;
+    const Stmt *location = location_of(function, stmt);
+    return (Site){stmt != NULL, stmt ? stmt->span.begin : 0,
+                  location ? *location->location : (SourceLocation){0}};
 }
 
 void add_remark(Optimizer *optimizer, Remark remark) {

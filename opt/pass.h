@@ -1,29 +1,27 @@
 /* What a pass works with.
  *
  * A pass reads the CFG, the SSA and the analyses of one function, which are current when it starts.
- * It edits through opt/edit.h. They then go on describing the function as it was: new statements
- * have no values. The pipeline rebuilds them, and repeats the passes until none changes anything,
- * so every rewrite must make progress that no other undoes. */
+ * It edits through ir/edit.h and ir/build.h. They then go on describing the function as it was: new
+ * statements have no values. The pipeline rebuilds them, and repeats the passes until none changes
+ * anything, so every rewrite must make progress that no other undoes. */
 #ifndef OPT_PASS_H
 #define OPT_PASS_H
 
+#include "ir/blocks.h"
 #include "ir/callgraph.h"
-#include "ir/ssa.h"
-#include "opt/optimizer.h"
+#include "ir/limits.h"
+#include "opt/settings.h"
 
 /* Each is made on first use; see opt/analysis/. */
 typedef struct Analyses {
-    struct Progressions *progressions;
-    struct Ranges *ranges;
+    struct Scalars *scalars;
     struct Frames *frames;
     struct Origins *origins;
-    struct Numbering *numbering;
     struct Pressure *pressure;
-    bool *varies;
 } Analyses;
 
 /* What is known of a function outside its own turn in the pipeline. */
-typedef struct FunctionFacts {
+typedef struct FunctionRecord {
     bool decided, left_alone;
     uint64_t turn_ended, changed_at; /* by Optimizer.rewrites */
     bool wants_another_turn;         /* a caller's pass changed it, or made it */
@@ -33,18 +31,18 @@ typedef struct FunctionFacts {
     const struct Summary *summary;
     struct Reader *readers;
     struct Provenance *arguments; /* by parameter: what all its callers pass */
-} FunctionFacts;
+} FunctionRecord;
 
 struct Optimizer {
     Module *module;
     const Settings *settings;
     Report *report;
-    LIST(FunctionFacts *) facts; /* by function id */
-    bool *glob_matched;          /* the --skip globs, then the --restrict rules */
-    const CallGraph *calls;      /* NULL while the module is still being parsed */
-    bool has_calling_kernel;     /* if not, no pass gains from a summary */
-    bool has_restrict;           /* some kernel may be under the promise */
-    bool uses_clusters;          /* some function that calls or is called does */
+    LIST(FunctionRecord *) records; /* by function id */
+    bool *glob_matched;             /* the --skip globs, then the --restrict rules */
+    const CallGraph *calls;         /* NULL while the module is still being parsed */
+    bool has_calling_kernel;        /* if not, no pass gains from a summary */
+    bool has_restrict;              /* some kernel may be under the promise */
+    bool uses_clusters;             /* some function that calls or is called does */
     uint64_t rewrites;
 };
 
@@ -62,13 +60,11 @@ struct Pass {
     int depth; /* of the calls that led to analysing this function */
     const PassInfo *info;
     bool changed;
-    bool stale; /* more changed than mnemonics that no analysis tells apart */
     size_t applied;
     struct Missed *missed;
 };
 
-/* pass.c */
-FunctionFacts *facts_of(Optimizer *optimizer, const Function *function);
+FunctionRecord *record_of(Optimizer *optimizer, const Function *function);
 
 /* Analyses a function in `arena`. False if no pass can reason about it, or it is too tangled. */
 bool pass_open(Pass *pass, Optimizer *optimizer, Function *function, Arena *arena);
@@ -91,13 +87,5 @@ typedef struct Missed {
     size_t count;
     LIST(Remark) remarks;
 } Missed;
-
-/* eligibility.c: whether the passes may change the function. Says why not, once. */
-bool may_optimize(Optimizer *optimizer, Function *function);
-void warn_of_unused_requests(Optimizer *optimizer);
-
-static inline const Value *value_of(const Pass *pass, ValueId id) {
-    return &pass->ssa->values[id];
-}
 
 #endif

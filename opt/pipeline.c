@@ -1,21 +1,11 @@
-/* Runs the passes over each function until none has more to do. */
-#include "opt/analysis/origins.h"
+#include "opt/pipeline.h"
+
+#include "ir/verify.h"
+#include "opt/analysis/alias/origins.h"
+#include "opt/analysis/calls/summaries.h"
+#include "opt/eligibility.h"
 
 #include <string.h>
-
-extern const PassInfo simplify_branches_pass, forward_params_pass, forward_copies_pass,
-    promote_locals_pass, infer_spaces_pass, promote_nc_pass, fold_addresses_pass, reuse_loads_pass,
-    invert_predicates_pass, select_bfe_pass, dce_pass;
-
-/* The cheap passes come first, so that the costly analyses mostly run once, on settled code. */
-const PassInfo *const pass_table[PASS_COUNT] = {
-    &simplify_branches_pass, &invert_predicates_pass, &dce_pass,          &forward_params_pass,
-    &forward_copies_pass,    &promote_locals_pass,    &infer_spaces_pass, &promote_nc_pass,
-    &fold_addresses_pass,    &reuse_loads_pass,       &select_bfe_pass,
-};
-
-/* Real code settles in a few rounds; the limits are for input made to need many. */
-enum { MOST_ROUNDS = 64, MOST_SWEEPS = 8 };
 
 /* One function's turn. */
 typedef struct Turn {
@@ -24,6 +14,7 @@ typedef struct Turn {
     Arena analyses, scratch, remarks;
     Pass pass;
     bool is_open;
+    bool is_ill_typed; /* as it came, so that no pass is to blame */
     Missed missed[PASS_COUNT];
 } Turn;
 
@@ -41,21 +32,34 @@ static void give_up(Turn *turn, const char *why) {
                                              .at = site_of(turn->function, turn->function->first)});
 }
 
+static const char *phase_of(const PassInfo *pass) {
+    const char *phase = NULL;
+    for (const PhaseRow *row = phase_rows; row->phase || pass_table[row->pass] != pass; row++)
+        phase = row->phase ? row->phase : phase;
+    return phase;
+}
+
 static bool verify(Turn *turn, const PassInfo *after) {
     const Stmt *where = NULL;
-    const char *fault = ssa_verify(&turn->analyses, turn->pass.ssa, &where);
+    const char *fault = verify_structure(&turn->analyses, turn->pass.ssa, &where);
+    if (!fault && !turn->is_ill_typed && (fault = verify_types(turn->function, &where)))
+        turn->is_ill_typed = !after;
     if (!fault)
         return true;
-    fault = arena_format(&turn->analyses, "internal error after %s: %s",
-                         after ? after->info.name : "parsing", fault);
-    add_remark(turn->optimizer, (Remark){REMARK_FAULT, fault, after, turn->function,
-                                         .at = site_of(turn->function, where)});
-    turn->optimizer->report->has_fault = true;
-    return false;
+    bool is_own = !turn->is_ill_typed || after;
+    fault = !is_own ? arena_format(&turn->analyses, "%s, so this function's types are not verified",
+                                   fault)
+            : after ? arena_format(&turn->analyses, "internal error after %s, in the phase %s: %s",
+                                   after->info.name, phase_of(after), fault)
+                    : arena_format(&turn->analyses, "internal error after parsing: %s", fault);
+    add_remark(turn->optimizer, (Remark){is_own ? REMARK_FAULT : REMARK_WARNING, fault, after,
+                                         turn->function, .at = site_of(turn->function, where)});
+    turn->optimizer->report->has_fault |= is_own;
+    return !is_own;
 }
 
 static bool refresh(Turn *turn) {
-    if (turn->is_open && !turn->pass.stale)
+    if (turn->is_open && !turn->function->is_stale)
         return true;
     const PassInfo *previous = turn->pass.info;
     arena_release(&turn->analyses);
@@ -75,10 +79,13 @@ static bool run_pass(Turn *turn, uint8_t index) {
     pass->scratch = &turn->scratch;
     pass->changed = false;
     pass->applied = 0;
+    if (!pass->info->run)
+        return false;
     if (turn->optimizer->module->address_bits == 64 || !pass->info->needs_wide_addresses)
         pass->info->run(pass);
     else
         remark_missed(pass, turn->function->first, "the module has 32-bit addresses", NULL);
+    turn->function->is_stale &= !pass->info->keeps_analyses;
     arena_release(&turn->scratch);
     pass->scratch = pass->arena;
     turn->optimizer->report->tallies[index].applied += pass->applied;
@@ -114,25 +121,25 @@ static void run_rounds(Turn *turn) {
 /* A function's later turn replaces what its earlier one could not do. */
 static void keep_missed(Turn *turn) {
     Arena *arena = &turn->optimizer->module->arena;
-    FunctionFacts *facts = facts_of(turn->optimizer, turn->function);
-    facts->missed.count = 0;
+    FunctionRecord *record = record_of(turn->optimizer, turn->function);
+    record->missed.count = 0;
     for (size_t i = 0; i < PASS_COUNT; i++) {
         const Missed *missed = &turn->missed[i];
-        facts->missed_counts[i] = (uint32_t)missed->count;
+        record->missed_counts[i] = (uint32_t)missed->count;
         for (uint32_t r = 0; r < missed->remarks.count; r++) {
             Remark remark = missed->remarks.items[r];
             remark.text = arena_format(arena, "%s", remark.text);
-            PUSH(arena, facts->missed, remark);
+            PUSH(arena, record->missed, remark);
         }
     }
 }
 
 static void report_missed(Optimizer *optimizer, const Function *function) {
-    const FunctionFacts *facts = facts_of(optimizer, function);
+    const FunctionRecord *record = record_of(optimizer, function);
     for (size_t i = 0; i < PASS_COUNT; i++)
-        optimizer->report->tallies[i].missed += facts->missed_counts[i];
-    for (uint32_t i = 0; i < facts->missed.count; i++)
-        PUSH(&optimizer->module->arena, optimizer->report->remarks, facts->missed.items[i]);
+        optimizer->report->tallies[i].missed += record->missed_counts[i];
+    for (uint32_t i = 0; i < record->missed.count; i++)
+        PUSH(&optimizer->module->arena, optimizer->report->remarks, record->missed.items[i]);
 }
 
 /* Even a function that is left alone tells its callers what it does. */
@@ -145,11 +152,11 @@ static void summarize(Turn *turn) {
         !refresh(turn))
         return;
     Summary summary = summarize_function(&turn->pass);
-    FunctionFacts *facts = facts_of(optimizer, function);
+    FunctionRecord *record = record_of(optimizer, function);
     /* A callee's rewrite can improve the summary of a function that itself stays as it is. */
-    if (facts->summary && !summaries_equal(facts->summary, &summary))
-        facts->changed_at = optimizer->rewrites;
-    facts->summary = arena_copy(&optimizer->module->arena, &summary, sizeof summary);
+    if (record->summary && !summaries_equal(record->summary, &summary))
+        record->changed_at = optimizer->rewrites;
+    record->summary = arena_copy(&optimizer->module->arena, &summary, sizeof summary);
 }
 
 static void take_turn(Optimizer *optimizer, Function *function) {
@@ -157,19 +164,19 @@ static void take_turn(Optimizer *optimizer, Function *function) {
     bool optimizes = may_optimize(optimizer, function);
     if (!settings->verify_each && (!settings->pipeline.count || optimizer->module->is_debug))
         return;
-    FunctionFacts *facts = facts_of(optimizer, function);
+    FunctionRecord *record = record_of(optimizer, function);
     Arena empty = {.heap = optimizer->module->arena.heap};
     Turn turn = {optimizer, function, .analyses = empty, .scratch = empty, .remarks = empty};
     uint64_t rewrites = optimizer->rewrites;
-    facts->wants_another_turn = false;
+    record->wants_another_turn = false;
     if (optimizes)
         run_rounds(&turn);
     summarize(&turn);
     keep_missed(&turn);
-    facts->readers = NULL;
-    facts->turn_ended = optimizer->rewrites;
+    record->readers = NULL;
+    record->turn_ended = optimizer->rewrites;
     if (optimizer->rewrites > rewrites)
-        facts->changed_at = optimizer->rewrites;
+        record->changed_at = optimizer->rewrites;
     arena_release(&turn.analyses);
     arena_release(&turn.remarks);
 }
@@ -200,19 +207,23 @@ bool optimize_early(Optimizer *optimizer, Function *function) {
 }
 
 static bool needs_turn(Optimizer *optimizer, const Function *function) {
-    FunctionFacts *facts = facts_of(optimizer, function);
+    FunctionRecord *record = record_of(optimizer, function);
     FunctionList callees = optimizer->calls->nodes[function->id].callees;
     for (uint32_t i = 0; i < callees.count; i++)
-        if (facts_of(optimizer, callees.items[i])->changed_at > facts->turn_ended)
+        if (record_of(optimizer, callees.items[i])->changed_at > record->turn_ended)
             return true;
-    return facts->wants_another_turn;
+    return record->wants_another_turn;
 }
 
-static bool infers_spaces(const Settings *settings) {
-    for (uint32_t i = 0; i < settings->pipeline.count; i++)
-        if (pass_table[settings->pipeline.items[i]] == &infer_spaces_pass)
-            return true;
-    return false;
+static void run_module_phases(Optimizer *optimizer) {
+    const Settings *settings = optimizer->settings;
+    PhaseReach reach = EACH_FUNCTION;
+    for (const PhaseRow *row = phase_rows; row < phase_rows + phase_row_count; row++) {
+        reach = row->phase ? row->reach : reach;
+        if (reach == WHOLE_MODULE && !row->phase && settings->pipeline.count &&
+            memchr(settings->pipeline.items, (int)row->pass, settings->pipeline.count))
+            pass_table[row->pass]->run_on_module(optimizer);
+    }
 }
 
 /* Callees go first, so that their callers see them at their best. What callers pass down is found
@@ -222,12 +233,12 @@ static bool sweep(Optimizer *optimizer, bool is_first) {
     optimizer->calls = callgraph_build(&arena, optimizer->module);
     FunctionList functions = optimizer->calls->bottom_up;
     for (uint32_t i = 0; i < functions.count; i++) {
-        facts_of(optimizer, functions.items[i])->readers = NULL;
+        record_of(optimizer, functions.items[i])->readers = NULL;
         optimizer->has_calling_kernel |=
             functions.items[i]->is_kernel && functions.items[i]->has_calls;
     }
-    if (!is_first && infers_spaces(optimizer->settings))
-        infer_argument_spaces(optimizer);
+    if (!is_first)
+        run_module_phases(optimizer);
     bool any = false;
     for (uint32_t i = 0; i < functions.count; i++)
         if (is_first || needs_turn(optimizer, functions.items[i])) {
@@ -241,9 +252,9 @@ static bool sweep(Optimizer *optimizer, bool is_first) {
 
 void optimize_rest(Optimizer *optimizer) {
     int sweeps = 0;
-    while (sweeps < MOST_SWEEPS && sweep(optimizer, sweeps == 0))
+    while (sweeps < MOST_CALL_SWEEPS && sweep(optimizer, sweeps == 0))
         sweeps++;
-    if (sweeps == MOST_SWEEPS && optimizer->settings->remarks)
+    if (sweeps == MOST_CALL_SWEEPS && optimizer->settings->remarks)
         add_remark(optimizer,
                    (Remark){REMARK_MISSED,
                             "stopped after 8 sweeps over the calls; another run may do more"});

@@ -17,7 +17,11 @@ Stmt *add_stmt(Parser *parser, StmtKind kind, uint32_t begin, uint32_t end) {
     Stmt **first = parser->function ? &parser->function->first : &parser->module->first;
     Stmt **last = parser->function ? &parser->function->last : &parser->module->last;
     Stmt *stmt = arena_take(parser->arena, sizeof *stmt);
-    *stmt = (Stmt){.prev = *last, .span = {begin, end}, .scope = parser->scope, .kind = kind};
+    *stmt = (Stmt){.prev = *last,
+                   .span = {begin, end},
+                   .scope = parser->scope,
+                   .index = *last ? (*last)->index + 1 : 0,
+                   .kind = kind};
     *(*last ? &(*last)->next : first) = stmt;
     *last = stmt;
     return stmt;

@@ -2,19 +2,9 @@
 #ifndef PARSER_STATE_H
 #define PARSER_STATE_H
 
-#include "ir/table.h"
+#include "ir/limits.h"
+#include "ir/names.h"
 #include "lexer/lexer.h"
-
-/* docs/limits.md states these. */
-enum {
-    MAX_SCOPE_DEPTH = 1000,
-    MAX_PARSER_DEPTH = 10000,
-    MAX_SELECTORS = 4095,
-    MAX_RANGE = 100000000,
-    MAX_ALIGN = 1 << 30,
-};
-#define MAX_INPUT_SIZE ((size_t)INT32_MAX)
-#define MAX_VARIABLE_SIZE ((uint64_t)1 << 48)
 
 /* A use of a label, which the rest of its scope may still define. */
 typedef struct LabelUse {

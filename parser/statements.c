@@ -30,7 +30,6 @@ void begin_instruction(Parser *parser, Token opcode) {
 }
 
 void append_modifier(Parser *parser, Token word) {
-    enum { LONGEST_MNEMONIC = 1024 };
     char text[LONGEST_MNEMONIC];
     size_t known = parser->mnemonic->length;
     size_t added = word.span.end - word.span.begin;
@@ -267,7 +266,7 @@ static bool fits_place(const Mnemonic *mnemonic, const Operand *leaf, bool is_fi
 
 /* Passes rely on this much. It is for ptxas to say what is wrong with an instruction that fails. */
 static bool has_known_shape(const Stmt *stmt) {
-    uint32_t least = least_operands[stmt->mnemonic->opcode];
+    uint32_t least = stmt->mnemonic->least_operands;
     bool is_first = true;
     for (uint32_t i = 0; least && i < stmt->count; i++) {
         is_first &= i == 0 || (stmt->operands[i].flags & CONTINUES);

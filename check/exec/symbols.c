@@ -1,5 +1,7 @@
 #include "check/exec/symbols.h"
 
+#include "ir/names.h"
+
 #include "check/exec/floats.h"
 
 #include <string.h>

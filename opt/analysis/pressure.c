@@ -1,17 +1,9 @@
 #include "opt/analysis/pressure.h"
 
-/* Past COMFORTABLE registers a kernel loses more in occupancy than a saved load gives back. */
 enum {
-    REGISTER_FILE = 65536,
-    COMFORTABLE = 96,
     CALLEE_REGISTERS = 24, /* a guess, as each function is judged alone */
-    PREDICATES = 7,
-    GRAIN = 8, /* statements that share one count */
+    GRAIN = 8,             /* statements that share one count */
 };
-
-typedef struct Stretch {
-    uint32_t first, last; /* statement indices */
-} Stretch;
 
 /* A node of a segment tree over the grains, so that a long stretch costs no more than a short one.
  * Node 1 is the root, and node n has the children 2n and 2n + 1. */
@@ -20,15 +12,11 @@ typedef struct Load {
     int32_t reserved; /* throughout them all */
 } Load;
 
-typedef struct RegisterFile {
-    Load *tree;
-    int32_t limit;
-} RegisterFile;
-
 typedef struct Pressure {
-    RegisterFile words, predicates;
+    Load *trees[2];  /* by RegisterFile */
     uint32_t grains; /* a power of two */
     Stretch *loops;
+    uint32_t *carried; /* by loop: the predicates that rewrites have added to its phis */
 } Pressure;
 
 static int32_t greater(int32_t a, int32_t b) {
@@ -43,22 +31,6 @@ static Stretch stretch_of(const Block *block) {
     return (Stretch){block->first->index, block->last->index};
 }
 
-static int32_t register_limit(const Pass *pass) {
-    const Function *function = pass->function;
-    uint32_t for_module = pass->optimizer->settings->max_registers;
-    const uint32_t *sizes =
-        function->required_threads[0] ? function->required_threads : function->max_threads;
-    uint64_t threads = (uint64_t)sizes[0] * sizes[1] * sizes[2] *
-                       (function->min_blocks ? function->min_blocks : 1);
-    uint64_t allowed = threads ? REGISTER_FILE / threads : UINT8_MAX;
-    if (function->max_registers && function->max_registers < allowed)
-        allowed = function->max_registers;
-    if (for_module && for_module < allowed)
-        allowed = for_module;
-    /* ptxas needs some of its own, and schedules loads early. */
-    return allowed * 5 / 8 < COMFORTABLE ? (int32_t)(allowed * 5 / 8) : COMFORTABLE;
-}
-
 /* Adds the loops around `to` that `from` is outside of. */
 static Stretch carried(const Pressure *pressure, Stretch stretch, const Block *from,
                        const Block *to) {
@@ -68,7 +40,7 @@ static Stretch carried(const Pressure *pressure, Stretch stretch, const Block *f
 }
 
 static Stretch lifetime(const Pass *pass, const Pressure *pressure, ValueId id) {
-    const Value *value = value_of(pass, id);
+    const Value *value = value_of(pass->ssa, id);
     const Block *home = &pass->cfg->blocks[value->block];
     uint32_t born = value->def ? value->def->index : home->first->index;
     Stretch stretch = {born, born};
@@ -131,12 +103,13 @@ static Pressure *pressure_of(Pass *pass) {
     *pressure = (Pressure){.grains = 1, .loops = loop_stretches(pass)};
     while (pressure->grains * GRAIN < cfg->stmt_count)
         pressure->grains *= 2;
+    pressure->carried = NEW_ARRAY(pass->arena, uint32_t, cfg->loop_count);
     int32_t *words = NEW_ARRAY(pass->scratch, int32_t, cfg->stmt_count);
     int32_t *predicates = NEW_ARRAY(pass->scratch, int32_t, cfg->stmt_count);
     for (ValueId id = 1; id < pass->ssa->count; id++) {
-        if (!takes_registers(pass, value_of(pass, id)))
+        if (!takes_registers(pass, value_of(pass->ssa, id)))
             continue;
-        int32_t bits = value_of(pass, id)->reg->type.bits;
+        int32_t bits = value_of(pass->ssa, id)->reg->type.bits;
         int32_t *change = bits == 1 ? predicates : words;
         Stretch stretch = lifetime(pass, pressure, id);
         change[stretch.first] += (bits + 31) / 32;
@@ -148,8 +121,8 @@ static Pressure *pressure_of(Pass *pass) {
             words[stmt->index] += CALLEE_REGISTERS;
             words[stmt->index + 1] -= CALLEE_REGISTERS;
         }
-    pressure->words = (RegisterFile){tree_of(pass, pressure->grains, words), register_limit(pass)};
-    pressure->predicates = (RegisterFile){tree_of(pass, pressure->grains, predicates), PREDICATES};
+    pressure->trees[WORD_FILE] = tree_of(pass, pressure->grains, words);
+    pressure->trees[PREDICATE_FILE] = tree_of(pass, pressure->grains, predicates);
     return pressure;
 }
 
@@ -169,32 +142,24 @@ static int32_t add_load(Load *tree, uint32_t node, Stretch covered, Stretch want
     return tree[node].reserved + greater(left, right);
 }
 
-static bool reserve(const Pressure *pressure, RegisterFile file, Stretch stretch, int32_t count) {
-    Stretch all = {0, pressure->grains - 1};
-    Stretch wanted = {stretch.first / GRAIN, stretch.last / GRAIN};
-    if (add_load(file.tree, 1, all, wanted, 0) + count > file.limit)
-        return false;
-    add_load(file.tree, 1, all, wanted, count);
-    return true;
-}
-
-static Stretch held_between(Pass *pass, const Stmt *from, const Stmt *to) {
+Stretch stretch_between(Pass *pass, const Stmt *from, const Stmt *to) {
     Stretch stretch = widened((Stretch){from->index, from->index}, (Stretch){to->index, to->index});
     return carried(pressure_of(pass), stretch, block_of(pass->cfg, from), block_of(pass->cfg, to));
 }
 
-bool reserve_registers(Pass *pass, const Stmt *from, const Stmt *to, uint32_t bytes) {
-    const Pressure *pressure = pressure_of(pass);
-    return reserve(pressure, pressure->words, held_between(pass, from, to),
-                   (int32_t)(bytes + 3) / 4);
+Stretch stretch_of_loop(Pass *pass, const Loop *loop) {
+    return pressure_of(pass)->loops[loop->id];
 }
 
-bool reserve_registers_in(Pass *pass, const Loop *loop, uint32_t bytes) {
+int32_t add_pressure(Pass *pass, RegisterFile file, Stretch stretch, int32_t count) {
     const Pressure *pressure = pressure_of(pass);
-    return reserve(pressure, pressure->words, pressure->loops[loop->id], (int32_t)(bytes + 3) / 4);
+    return add_load(pressure->trees[file], 1, (Stretch){0, pressure->grains - 1},
+                    (Stretch){stretch.first / GRAIN, stretch.last / GRAIN}, count);
 }
 
-bool reserve_predicate(Pass *pass, const Stmt *from, const Stmt *to) {
-    const Pressure *pressure = pressure_of(pass);
-    return reserve(pressure, pressure->predicates, held_between(pass, from, to), 1);
+uint32_t add_carried_predicates(Pass *pass, const Loop *loop, uint32_t count) {
+    count = pressure_of(pass)->carried[loop->id] += count;
+    EACH_PHI (phi, pass->ssa, loop->header->id)
+        count += value_of(pass->ssa, phi)->reg->type.kind == CLASS_PREDICATE;
+    return count;
 }

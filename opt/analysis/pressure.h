@@ -4,15 +4,20 @@
 #ifndef OPT_ANALYSIS_PRESSURE_H
 #define OPT_ANALYSIS_PRESSURE_H
 
-#include "opt/instructions.h"
+#include "opt/pass.h"
 
-/* Books `bytes` of registers from one statement to another; false if they do not fit. */
-bool reserve_registers(Pass *pass, const Stmt *from, const Stmt *to, uint32_t bytes);
+typedef enum RegisterFile { WORD_FILE, PREDICATE_FILE } RegisterFile;
 
-/* The same, throughout a loop. */
-bool reserve_registers_in(Pass *pass, const Loop *loop, uint32_t bytes);
+typedef struct Stretch {
+    uint32_t first, last; /* statement indices */
+} Stretch;
 
-/* The same for one of a thread's seven predicates. */
-bool reserve_predicate(Pass *pass, const Stmt *from, const Stmt *to);
+/* Where a value lives that is held from one statement to another, or throughout a loop. */
+Stretch stretch_between(Pass *pass, const Stmt *from, const Stmt *to);
+Stretch stretch_of_loop(Pass *pass, const Loop *loop);
+
+/* Each books `count` more, which may be 0, and returns the most that are then live. */
+int32_t add_pressure(Pass *pass, RegisterFile file, Stretch stretch, int32_t count);
+uint32_t add_carried_predicates(Pass *pass, const Loop *loop, uint32_t count);
 
 #endif

@@ -13,7 +13,7 @@ int main(int count, char **mnemonics) {
     for (int i = 1; i < count; i++) {
         Mnemonic mnemonic;
         mnemonic_decode(&mnemonic, mnemonics[i]);
-        const OpcodeRecord *record = opcode_record(mnemonics[i]);
+        const OpcodeRecord *record = mnemonic.record;
         printf("%s %d\n", record ? record->form : "?", mnemonic.understood);
     }
     return 0;

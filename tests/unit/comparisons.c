@@ -1,7 +1,7 @@
 /* The tables of inverse and swapped comparisons, against the host's own comparisons. */
 #include <math.h>
 
-#include "opt/analysis/progressions.h"
+#include "ir/comparisons.h"
 #include "tests/unit/support.h"
 
 static const double numbers[] = {-INFINITY, -1, -0.0, 0.0, 1, INFINITY, NAN};

@@ -1,4 +1,5 @@
 /* Dominators, postdominators and loops, against their definitions on random graphs. */
+#include "ir/dominators.h"
 #include "tests/unit/support.h"
 
 enum { GRAPHS = 1500, MOST_LABELS = 14 };

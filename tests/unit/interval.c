@@ -1,7 +1,5 @@
 /* Interval arithmetic against brute force at 8 bits, and on samples where 64 bits overflow. */
-#include "opt/analysis/interval.h"
-#include "opt/bits.h"
-#include "opt/pass.h"
+#include "opt/analysis/scalar/interval.h"
 #include "tests/unit/support.h"
 
 enum { PAIRS = 20000, MOST_MEMBERS = 24 };

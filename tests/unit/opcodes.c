@@ -17,15 +17,19 @@ static const char isa_opcodes[] =
 #define EACH_WORD(word, list)                                                                      \
     for (char *(word) = strtok(FORMAT("%s", list), " "); (word); (word) = strtok(NULL, " "))
 
-static Effects effects_of(const char *text) {
+static Mnemonic decoded(const char *text) {
     Mnemonic mnemonic;
     mnemonic_decode(&mnemonic, text);
-    return mnemonic.effects;
+    return mnemonic;
+}
+
+static Effects effects_of(const char *text) {
+    return decoded(text).effects;
 }
 
 Test(opcodes, table_has_the_opcodes_of_the_isa_and_no_other) {
     EACH_WORD (opcode, isa_opcodes)
-        cr_expect_not_null(opcode_record(opcode), "%s", opcode);
+        cr_expect_not_null(decoded(opcode).record, "%s", opcode);
     for (size_t i = 0; i < opcode_table_size; i++) {
         const char *form = opcode_table[i].form;
         cr_expect(
@@ -40,7 +44,7 @@ Test(opcodes, no_record_is_hidden_or_contradicts_itself) {
         Effects effects = record->effects;
         bool has_address = effects.memory >= MEMORY_UPDATES && effects.memory <= MEMORY_READS;
         bool only_reads = effects.memory == MEMORY_READS_ANY || effects.memory >= MEMORY_READS;
-        cr_expect_eq(opcode_record(record->form), record, "%s is hidden", record->form);
+        cr_expect_eq(decoded(record->form).record, record, "%s is hidden", record->form);
         cr_expect(effects.motion != MOTION_PURE || effects.memory == MEMORY_NONE, "%s",
                   record->form);
         cr_expect(effects.motion < MOTION_REMOVABLE || (only_reads && effects.order == ORDER_NONE &&

@@ -1,4 +1,5 @@
 /* The shapes that SSA takes, and that the verifier notices when they are wrong. */
+#include "ir/verify.h"
 #include "tests/unit/support.h"
 
 static const char diamond[] = "mov.b32 %r1, 1; @%p1 bra J; mov.b32 %r1, 2; J: add.s32 %r2, %r1, 1;"
@@ -9,7 +10,7 @@ static Ssa *ssa;
 
 static const char *fault(void) {
     const Stmt *where;
-    const char *text = ssa_verify(&test_arena, ssa, &where);
+    const char *text = verify_structure(&test_arena, ssa, &where);
     return text ? text : "none";
 }
 

@@ -1,0 +1,105 @@
+#include "ir/typing.h"
+
+#include "ir/opcodes.h"
+
+#include <string.h>
+
+static char letter_at(const Mnemonic *mnemonic, uint32_t position) {
+    const char *letters = mnemonic->understood ? mnemonic->record->operands : NULL;
+    for (; letters && *letters; letters++)
+        if (*letters != '|' && position-- == 0)
+            return *letters;
+    return '?';
+}
+
+Type operand_type(const Mnemonic *mnemonic, uint32_t position) {
+    Type type = mnemonic->type;
+    switch (letter_at(mnemonic, position)) {
+    case 'w':
+        return (Type){type.kind,
+                      (uint8_t)(mnemonic->modifiers & MOD_WIDE ? 2 * type.bits : type.bits)};
+    case 's':
+        return mnemonic->source_type;
+    case 'p':
+        return (Type){CLASS_PREDICATE, 1};
+    case 'u':
+        return (Type){CLASS_UNSIGNED, 32};
+    default:
+        return type;
+    }
+}
+
+static bool classes_agree(Type held, Type wanted) {
+    if (held.kind == CLASS_PREDICATE || wanted.kind == CLASS_PREDICATE)
+        return held.kind == wanted.kind;
+    return held.kind == CLASS_BITS || wanted.kind == CLASS_BITS ||
+           type_is_integer(held) == type_is_integer(wanted) || wanted.kind == CLASS_OTHER;
+}
+
+static const char *leaf_fault(const Operand *leaf, Type wanted, bool may_be_wider) {
+    if (leaf->kind == OPERAND_INTEGER && wanted.kind == CLASS_FLOAT && !(leaf->flags & IN_BRACES))
+        return "an integer stands for a float";
+    if ((leaf->kind == OPERAND_F32 || leaf->kind == OPERAND_F64) && wanted.kind != CLASS_BITS &&
+        wanted.kind < CLASS_FLOAT && !(leaf->flags & IN_BRACES))
+        return "a float stands for an integer";
+    if (leaf->kind != OPERAND_REGISTER)
+        return NULL;
+    Type held = leaf->reg->type;
+    /* ptxas takes a vector's elements for bits. */
+    if (leaf->flags & IN_BRACES && wanted.kind != CLASS_PREDICATE)
+        wanted.kind = CLASS_BITS;
+    if (!classes_agree(held, wanted))
+        return "a register is of the wrong type";
+    if (held.bits < wanted.bits)
+        return "a register is too narrow";
+    return held.bits > wanted.bits && !may_be_wider ? "a register is too wide" : NULL;
+}
+
+static const char *address_fault(const Operand *base) {
+    if (base->kind == OPERAND_SYMBOL)
+        return NULL;
+    if (!(base->flags & IN_BRACKETS))
+        return "an address is not in brackets";
+    return base->kind == OPERAND_REGISTER && !type_is_integer(base->reg->type)
+               ? "an address is no integer"
+               : NULL;
+}
+
+static const char *operand_fault(const Stmt *stmt, uint32_t position, Operands leaves) {
+    const Mnemonic *mnemonic = stmt->mnemonic;
+    char letter = letter_at(mnemonic, position);
+    Type wanted = operand_type(mnemonic, position);
+    if (letter == 'a')
+        return address_fault(leaves.items);
+    /* In `add.f32.f16` and `cvt.pack`, the operands have types of their own. */
+    if (letter == '?' || !wanted.bits || (mnemonic->source_type.bits && !strchr("ds", letter)))
+        return NULL;
+    if (position == 0 && mnemonic->effects.results == RESULTS_FIRST &&
+        leaves.items->kind != OPERAND_REGISTER && leaves.items->kind != OPERAND_SINK &&
+        leaves.items->kind != OPERAND_UNKNOWN)
+        return "a result is no register";
+    /* A `mov` packs or unpacks the parts in its braces. */
+    if (mnemonic->vector == 1 && (leaves.items->flags & IN_BRACES))
+        wanted.bits /= (uint8_t)leaves.count;
+    const char *fault = NULL;
+    for (uint32_t i = 0; i < leaves.count && !fault; i++) {
+        const Operand *leaf = &leaves.items[i];
+        if (leaf->kind != OPERAND_REGISTER || leaf->reg->symbol->vector == 1 || leaf->selector)
+            fault = leaf->flags & AS_INDEX ? NULL : leaf_fault(leaf, wanted, strchr("ds", letter));
+    }
+    return fault;
+}
+
+const char *typing_fault(const Stmt *stmt) {
+    const Operand *guard = guard_of(stmt);
+    if (guard && guard->kind == OPERAND_REGISTER && guard->reg->type.kind != CLASS_PREDICATE)
+        return "the guard is no predicate";
+    if (!stmt->mnemonic->understood && stmt->added)
+        return "the opcode table does not have this instruction";
+    const char *fault = NULL;
+    uint32_t position = 0;
+    for (; !fault && letter_at(stmt->mnemonic, position) != '?' && operand_at(stmt, position).count;
+         position++)
+        fault = operand_fault(stmt, position, operand_at(stmt, position));
+    return !fault && stmt->count < stmt->mnemonic->least_operands ? "an operand is missing" : fault;
+}

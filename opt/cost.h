@@ -1,0 +1,51 @@
+/* The cost model. A pass says what a rewrite adds and saves, and this alone says whether it pays.
+ *
+ * The prices are set by counting the SASS of ptxas 13.0. None has been timed. */
+#ifndef OPT_COST_H
+#define OPT_COST_H
+
+#include "opt/pass.h"
+
+enum {
+    PRICE_OF_INSTRUCTION = 24,
+    PRICE_OF_HOLDING = 1, /* one of a thread's few predicates, for one statement */
+    PRICE_OF_CHOICE = 2 * PRICE_OF_INSTRUCTION, /* a comparison and a select */
+    PRICE_OF_LOCAL_LOAD = 6 * PRICE_OF_INSTRUCTION,
+    /* A load's share of a copy on the stack that nothing else needs: of a parameter that ptxas
+     * makes, and of the code's own. */
+    PRICE_OF_SPILLED_PARAMETER = 8 * PRICE_OF_INSTRUCTION,
+    PRICE_OF_FRAME = 24 * PRICE_OF_INSTRUCTION,
+};
+
+typedef struct Cost {
+    int64_t time; /* the prices of what it adds, less those of what it saves */
+    uint64_t growth,
+        size; /* the accesses that it adds, and those of their kind that there then are */
+    uint32_t bytes, predicates; /* that it holds in registers, */
+    const Stmt *from, *to;      /* between these two */
+    const Loop *loop;           /* or else all round this */
+} Cost;
+
+typedef enum Objection {
+    NO_OBJECTION,
+    IS_SLOWER,
+    GROWS_TOO_MUCH,
+    NEEDS_REGISTERS,
+    NEEDS_PREDICATES,
+} Objection;
+
+/* With no objection, the registers are booked, so that later rewrites find them taken. */
+Objection weigh(Pass *pass, Cost cost);
+
+static inline bool pays(Pass *pass, Cost cost) {
+    return weigh(pass, cost) == NO_OBJECTION;
+}
+
+static inline int64_t price_of_choosing(uint32_t ways) {
+    return ((int64_t)ways - 1) * PRICE_OF_CHOICE;
+}
+
+/* What is saved where an indexed read of `reach` bytes of a frame goes, and the frame with it. */
+int64_t price_of_indexing(int64_t frame_size, uint64_t reach, bool is_in_loop);
+
+#endif

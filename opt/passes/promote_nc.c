@@ -1,0 +1,110 @@
+/* promote-nc: `ld.global` becomes `ld.global.nc` where nothing can write the bytes during the grid.
+ *
+ * No fence, barrier or acquire orders an .nc load. So the kernel must neither write that memory nor
+ * have any way to wait for, or signal to, someone else who does. A `.func` cannot know what its
+ * callers write. */
+#include "opt/analysis/alias/origins.h"
+
+static const char may_alias[] =
+    "a store may write the same memory; --restrict promises that parameters do not overlap";
+
+typedef struct Hazards {
+    const Stmt *wait;
+    const Stmt *writer[MOST_ORIGINS]; /* the first that may write each origin's memory */
+} Hazards;
+
+static bool is_candidate(const Stmt *stmt) {
+    const Mnemonic *mnemonic = stmt->mnemonic;
+    /* .nc would override a cache operator, and cannot go with .volatile or an ordering. */
+    return mnemonic->opcode == OP_LD && mnemonic->space == SPACE_GLOBAL && address_of(stmt) &&
+           !(mnemonic->modifiers & ~(MOD_WEAK | MOD_CACHE_HINT));
+}
+
+static void find_hazards(Pass *pass, Hazards *hazards) {
+    const Origins *origins = origins_of(pass);
+    OriginSet written = 0;
+    for (uint32_t i = 0; i < pass->cfg->reachable; i++)
+        EACH_IN_BLOCK (stmt, pass->cfg->order[i]) {
+            if (!hazards->wait && (order_of(pass, stmt) == ORDER_WAITS || polls(pass, stmt)))
+                hazards->wait = stmt;
+            Footprint footprint = writes_of(pass, stmt);
+            if (footprint.space != SPACE_GENERIC && footprint.space != SPACE_GLOBAL)
+                continue;
+            OriginSet aliases = aliases_of(origins, footprint.origins);
+            EACH_BIT (bit, aliases & ~written)
+                hazards->writer[bit] = stmt;
+            written |= aliases;
+        }
+}
+
+static const char *why_not_alone(const Stmt *wait) {
+    if (is_opcode(wait, OP_CALL))
+        return "a call may write anything, or wait for another writer";
+    return is_opcode(wait, OP_ST) || is_opcode(wait, OP_RED)
+               ? "the kernel can let another writer begin"
+               : "the kernel can wait for another writer";
+}
+
+static const char *obstacle(Pass *pass, const Hazards *hazards, const Stmt *load,
+                            const Stmt **cause) {
+    const Origins *origins = origins_of(pass);
+    *cause = hazards->wait;
+    if (hazards->wait)
+        return why_not_alone(hazards->wait);
+    if (!origins->settled)
+        return "the origins of addresses did not settle within the budget";
+    EACH_BIT (bit, footprint_of(pass, load).origins) {
+        const Origin *origin = &origins->items[bit];
+        if (origin->kind == ORIGIN_OVERFLOW)
+            return "the kernel has more pointers than the analysis tells apart";
+        if (origin->kind != ORIGIN_WORD && origin->kind != ORIGIN_VARIABLE)
+            return "the address may come from somewhere other than a parameter or a variable";
+        if ((*cause = hazards->writer[bit]))
+            return origins->restricted & ORIGIN_BIT(bit) ? "the same buffer may be written"
+                                                         : may_alias;
+        if (origin->kind == ORIGIN_WORD && (*cause = origin->escape))
+            return "the pointer escapes";
+    }
+    return NULL;
+}
+
+static void promote_load(Pass *pass, const Hazards *hazards, Stmt *load) {
+    const Stmt *cause;
+    const char *why = obstacle(pass, hazards, load, &cause);
+    if (why) {
+        remark_missed(pass, load, why, cause);
+    } else if (begin_rewrite(pass, load, "the load is non-coherent now")) {
+        set_modifier(pass->function, load, "weak", NULL, NULL);
+        set_modifier(pass->function, load, NULL, "nc", "global");
+    }
+}
+
+static void run(Pass *pass) {
+    if (!pass->function->is_kernel)
+        return;
+    StmtList loads = {0};
+    EACH_INSTR (stmt, pass->function)
+        if (is_candidate(stmt) && is_reachable(block_of(pass->cfg, stmt)))
+            PUSH(pass->scratch, loads, stmt);
+    if (!loads.count)
+        return;
+    if (!is_available(pass->module, "ld.nc")) {
+        remark_missed(pass, loads.items[0], "ld.global.nc needs .version 3.1 and sm_32", NULL);
+        return;
+    }
+    const Stmt *store = store_that_aliases_all(pass);
+    for (uint32_t i = 0; store && i < loads.count; i++)
+        remark_missed(pass, loads.items[i], may_alias, store);
+    if (store)
+        return;
+    Hazards hazards = {0};
+    find_hazards(pass, &hazards);
+    for (uint32_t i = 0; i < loads.count; i++)
+        promote_load(pass, &hazards, loads.items[i]);
+}
+
+const PassInfo promote_nc_pass = {
+    {"promote-nc", "use ld.global.nc for memory that nothing can write during the kernel", true},
+    run,
+    .needs_wide_addresses = true,
+    .keeps_analyses = true};

@@ -1,0 +1,56 @@
+/* What the library tells the optimizer, and what it gets back. */
+#ifndef OPT_SETTINGS_H
+#define OPT_SETTINGS_H
+
+#include "ir/promises.h"
+#include "opt/phases.h"
+
+typedef struct Exemption {
+    const char *function; /* as the PTX spells it */
+    uint32_t passes;      /* a bit for each that is left out there */
+} Exemption;
+
+typedef struct Settings {
+    LIST(uint8_t) pipeline; /* indices into pass_table */
+    bool passes_were_named; /* then they also make the forms that gain nothing on average */
+    Promises promises;
+    LIST(const char *) skip;
+    LIST(Exemption) exemptions;
+    uint64_t max_rewrites;
+    uint32_t max_registers; /* ptxas's -maxrregcount, or 0 */
+    bool keep_stores;
+    bool remarks;
+    bool verify_each;
+    bool divergent_index_global;
+    ptxopt_demangler *demangle;
+    void *demangle_context;
+} Settings;
+
+/* Where a statement came from. It outlives the function's body. */
+typedef struct Site {
+    bool known;
+    uint32_t offset;
+    SourceLocation source; /* line 0 without a .loc */
+} Site;
+
+typedef enum RemarkKind { REMARK_APPLIED, REMARK_MISSED, REMARK_WARNING, REMARK_FAULT } RemarkKind;
+
+typedef struct Remark {
+    RemarkKind kind;
+    const char *text;
+    const PassInfo *pass;
+    const Function *function;
+    Site at, cause;
+} Remark;
+
+typedef struct Tally {
+    size_t applied, missed;
+} Tally;
+
+typedef struct Report {
+    LIST(Remark) remarks;
+    Tally tallies[PASS_COUNT];
+    bool has_fault; /* the verifier found one; the module must not be printed */
+} Report;
+
+#endif
