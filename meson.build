@@ -52,6 +52,7 @@ shared_module('executor-driver', executor_driver_sources, name_prefix: '', depen
 subdir('packaging')
 static_library('ptxopt', sealed_object, install: true)
 
+subdir('tests/editing')
 subdir('tests/opcodes')
 subdir('tests/unit')
 subdir('tests/expectations')

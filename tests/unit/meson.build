@@ -6,8 +6,10 @@ if not criterion.found()
 endif
 
 suites = files(
+  'brute_force.c',
   'comparisons.c',
   'constants.c',
+  'editing.c',
   'errors.c',
   'graphs.c',
   'interval.c',
@@ -15,6 +17,7 @@ suites = files(
   'opcodes.c',
   'options.c',
   'promises.c',
+  'scalars.c',
   'ssa.c',
   'support.c',
   'versions.c',

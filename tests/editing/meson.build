@@ -1,0 +1,1 @@
+executable('edit-everywhere', 'edit_everywhere.c', dependencies: core_dep)
