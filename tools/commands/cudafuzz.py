@@ -9,15 +9,13 @@ import argparse
 import shlex
 import shutil
 import time
-from collections import Counter
 from pathlib import Path
 
-from tools import build, cache, kernels
+from tools import build, cache, fuzz_reports, kernels
 from tools.checker import Checker
 from tools.cuda_generator import modules, sources
 from tools.cuda_generator.builds import BUILDS
 from tools.cuda_generator.fuzzer import Finding, Fuzzer, Outcome, batches
-from tools.cuda_generator.promises import PROMISES
 from tools.optimizer import Optimizer, checked_flags
 from tools.paths import CACHE
 from tools.process import DevError, in_parallel, say
@@ -59,30 +57,6 @@ def _keep(finding: Finding, label: str) -> None:
     print(f"  {folder}", flush=True)
 
 
-def _report(outcome: Outcome, passes: list[str]) -> None:
-    counts = outcome.counts
-    aside = Counter(str(finding.build) for finding in outcome.unusable)
-    rows = [
-        ("generated", counts["kernels"]),
-        ("compiled", counts["compiled"]),
-        ("unusable: the producer's PTX faults or differs from the host", len(outcome.unusable)),
-        *((f"of those, from {name}", count) for name, count in sorted(aside.items())),
-        *((f"keep `{promise.flag}`", outcome.keeping[promise.flag]) for promise in PROMISES),
-        ("optimized", counts["optimized"]),
-        ("distinct outputs, all run", counts["outputs"]),
-        ("set aside: the producer's PTX breaks the promise", len(outcome.set_aside)),
-        ("failed", len(outcome.failures)),
-    ]
-    print_table(("Kernels", "Count"), ((name, f"{count:,}") for name, count in rows))
-    sampled = counts["sampled"]
-    shares = (
-        (f"`{name}`", *(f"{outcome.rewritten[name, has] / sampled:.1%}" for has in (False, True)))
-        for name in passes
-    )
-    header = (f"Of {sampled:,} compiled kernels, rewritten by", "With no promise", "With promises")
-    print_table(header, shares)
-
-
 def run(args: argparse.Namespace) -> int:
     if args.count < 1 or args.failures < 1 or args.seed < 0:
         raise DevError("--count and --failures must be at least 1, and --seed at least 0")
@@ -113,5 +87,7 @@ def run(args: argparse.Namespace) -> int:
             if time.monotonic() - last_word > 60:
                 last_word = time.monotonic()
                 say(f"{total.counts['kernels']:,} kernels so far")
-        _report(total, [name for name, is_on in fuzzer.optimize.passes().items() if is_on])
+        passes = [name for name, is_on in fuzzer.optimize.passes().items() if is_on]
+        for table in fuzz_reports.of_kernels(total, passes):
+            print_table(*table)
     return 1 if total.failures else 0

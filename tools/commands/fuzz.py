@@ -9,7 +9,7 @@ import argparse
 import time
 from contextlib import suppress
 
-from tools import build, cache, install
+from tools import build, cache, fuzz_reports, install
 from tools.fuzzing import BATCH, TRIALS, Failure, Fuzzer, Outcome, batches
 from tools.paths import CACHE
 from tools.process import DevError, in_parallel, say
@@ -50,21 +50,6 @@ def _keep(fuzzer: Fuzzer, failure: Failure, reduces: bool) -> None:
                 cache.write(folder / name, fuzzer.optimize(failure.program, *flags))
 
 
-def _report(outcome: Outcome, passes: list[str]) -> None:
-    counts = outcome.counts
-    rows = [
-        ("generated", counts["programs"]),
-        ("failed", len(outcome.failures)),
-        ("agree", counts["agree"]),
-        ("alike, with changes that no trial reached", counts["partial"]),
-        ("inconclusive", counts["inconclusive"]),
-        ("assembled before and after", counts["assembled"]),
-        ("rewritten by a pass other than `dce`", counts["rewritten"]),
-        *((f"rewritten by `{name}`", outcome.rewritten_by[name]) for name in passes),
-    ]
-    print_table(("Programs", "Count"), ((name, f"{count:,}") for name, count in rows))
-
-
 def run(args: argparse.Namespace) -> int:
     if args.count < 1 or args.seed < 0:
         raise DevError("--count must be at least 1, and --seed at least 0")
@@ -88,5 +73,5 @@ def run(args: argparse.Namespace) -> int:
             if time.monotonic() - last_word > 60:
                 last_word = time.monotonic()
                 say(f"{total.counts['programs']:,} programs so far")
-        _report(total, fuzzer.passes)
+        print_table(*fuzz_reports.of_programs(total, fuzzer.passes))
     return 1 if total.failures else 0

@@ -10,6 +10,7 @@ import argparse
 from tools import build, corpus, kernels
 from tools.optimizer import Optimizer, checked_flags
 from tools.scoreboard import board, frames, measure, pairs, worth
+from tools.table import print_table
 
 PASSES_ON = True
 
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--counts",
         action=argparse.BooleanOptionalAction,
-        help="execute with ptxopt-check; by default only the test kernels",
+        help="execute with ptxopt-check; by default only test kernels that have a launch file",
     )
     report = parser.add_mutually_exclusive_group()
     report.add_argument(
@@ -53,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
         if args.frames:
             frames.print_frames(Optimizer(folder), subjects, *flags)
         elif args.worth:
-            worth.print_worth(scorer, subjects, args.worth, *flags)
+            print_table(*worth.table(scorer, subjects, args.worth, *flags))
         else:
             board.print_board(scorer.scores(subjects, *flags), args.each)
     return 0

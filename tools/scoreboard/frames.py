@@ -12,7 +12,7 @@ from tools.table import print_table
 FRAME_PASSES = ("forward-copies", "forward-params", "promote-locals")
 
 
-def _fates(optimize: Optimizer, subject: Subject, *flags: str) -> Iterator[str | None]:
+def fates_of(optimize: Optimizer, subject: Subject, *flags: str) -> Iterator[str | None]:
     """For each such frame: None if it went, or else why it stayed, without names and numbers."""
     original = subject.path.read_bytes()
     if b".local" not in original:
@@ -36,7 +36,7 @@ def _fates(optimize: Optimizer, subject: Subject, *flags: str) -> Iterator[str |
 
 
 def print_frames(optimize: Optimizer, subjects: Sequence[Subject], *flags: str) -> None:
-    fates = {subject.name: list(_fates(optimize, subject, *flags)) for subject in subjects}
+    fates = {subject.name: list(fates_of(optimize, subject, *flags)) for subject in subjects}
     every = [fate for module in fates.values() for fate in module]
     rows = [*((name, module) for name, module in fates.items() if module), ("all", every)]
     print_table(

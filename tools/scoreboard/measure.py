@@ -12,6 +12,8 @@ from tools.optimizer import Optimizer, promises
 from tools.process import DevError, in_parallel, say
 
 EXECUTED = ("run instructions", "run loads", "run stores")
+BLOCKS = 2
+"""Of a launch that fills a GPU, so many are executed."""
 COSTS = ("instructions", *sass.RESOURCES, "local", "generic", *EXECUTED)
 
 
@@ -23,6 +25,7 @@ class Subject:
     group: str
     path: Path
     is_test_kernel: bool
+    launch: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,10 @@ class Score:
 def _test_kernels(pattern: str, producers: Sequence[str]) -> Iterable[Subject]:
     def subject(pair: tuple[str, str]) -> Subject:
         name, producer = pair
-        return Subject(f"{name} {producer}", producer, kernels.ptx(name, producer), True)
+        path, launch = kernels.ptx(name, producer), kernels.launch_file(name)
+        return Subject(
+            f"{name} {producer}", producer, path, True, launch if launch.exists() else None
+        )
 
     names = kernels.names(pattern)
     if not names:
@@ -66,10 +72,10 @@ def _for_arch(ptx: bytes, arch: str | None) -> bytes:
 @dataclass(frozen=True)
 class Scorer:
     build: Path
-    arch: str | None
-    functions: str
-    disassemble: bool
-    execute: bool | None  # None: the test kernels only
+    arch: str | None = None
+    functions: str = "*"
+    disassemble: bool = True
+    execute: bool | None = None  # None: only what has a launch file
 
     def _figures(self, subject: Subject, ptx: bytes) -> dict[str, sass.Figures]:
         arch = self.arch or (kernels.ARCH if subject.is_test_kernel else None)
@@ -79,6 +85,9 @@ class Scorer:
 
     def _add_executed(self, score: Score, before: bytes, after: bytes, *flags: str) -> None:
         flags = ("--counts", f"--kernel={self.functions}", *promises(flags))
+        # Other trials are steered to the changes, so two outputs would get different ones.
+        if score.subject.launch:
+            flags += (f"--launch={score.subject.launch}", f"--blocks={BLOCKS}")
         comparison = Checker(self.build)(before, after, *flags)
         if comparison.verdict == "differ":
             raise DevError(f"{score.subject.name} is miscompiled:\n{comparison.report}")
@@ -102,7 +111,7 @@ class Scorer:
             score = Score(subject, before, self._figures(subject, optimized))
         except DevError as error:
             raise DevError(f"{subject.name}: {error}") from error
-        if subject.is_test_kernel if self.execute is None else self.execute:
+        if subject.launch if self.execute is None else self.execute:
             self._add_executed(score, original, optimized, *flags)
         return score
 

@@ -1,0 +1,34 @@
+"""The tables that show how much of ptxopt the generators reach."""
+
+from pathlib import Path
+
+from tools import fuzz_reports, fuzzing
+from tools.checker import Checker
+from tools.cuda_generator import fuzzer
+from tools.optimizer import Optimizer
+from tools.process import DevError, in_parallel
+from tools.table import table_text
+
+PROGRAMS = 5000
+KERNELS = 500
+
+
+def programs(built: Path) -> str:
+    runner, total = fuzzing.Fuzzer(built), fuzzing.Outcome()
+    batches = fuzzing.batches(0, PROGRAMS)
+    for outcome in in_parallel(lambda seeds: runner.run(seeds, assembles=seeds[0] == 0), batches):
+        total.add(outcome)
+    if total.failures:
+        raise DevError(f"./dev fuzz --seed {total.failures[0].seed} --count 1 fails")
+    return table_text(*fuzz_reports.of_programs(total, runner.passes))
+
+
+def cuda_kernels(built: Path) -> str:
+    runner, total = fuzzer.Fuzzer(Optimizer(built), Checker(built)), fuzzer.Outcome()
+    batches = fuzzer.batches(0, KERNELS)
+    for outcome in in_parallel(lambda seeds: runner.run(seeds, is_sampled=seeds[0] == 0), batches):
+        total.add(outcome)
+    if total.failures:
+        raise DevError(f"./dev cudafuzz --count {KERNELS} fails")
+    passes = [name for name, is_on in runner.optimize.passes().items() if is_on]
+    return "\n".join(table_text(*table) for table in fuzz_reports.of_kernels(total, passes))

@@ -1,0 +1,98 @@
+"""The tables about tests/kernels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tools import kernels, sass
+from tools.process import in_parallel
+from tools.scoreboard import board, measure, pairs, worth
+from tools.scoreboard.measure import Scorer
+from tools.table import change, table_text
+
+UNITS = {
+    "instructions": "instructions",
+    "stack": "B of stack",
+    "generic": "generic accesses",
+    "loads": "global loads",
+    "stores": "global stores",
+}
+
+
+@dataclass(frozen=True)
+class Headline:
+    about: str
+    kernel: str
+    figures: Sequence[str]
+    flags: Sequence[str] = ()
+    producer: str = "nvcc"
+
+
+ON_STACK = ("instructions", "stack")
+HEADLINES = (
+    Headline(
+        "A by-value struct indexed in a helper", "param_helper_byvalue", ON_STACK, (), "clang22"
+    ),
+    Headline("A copied functor", "param_functor_copy", ON_STACK),
+    Headline("A choice between by-value arguments", "func_byvalue_select", ON_STACK),
+    Headline("A shared pointer that is aligned", "space_shared_align", ["instructions", "generic"]),
+    Headline(
+        "A stencil with its pointers in a struct", "nc_member_stencil", ["loads"], ["--restrict"]
+    ),
+    Headline("A total that a loop updates", "nc_member_total", ["stores"], ["--restrict"]),
+    Headline(
+        "`unsigned` indices", "address_widened_index", ["instructions"], ["--assume=no-index-wrap"]
+    ),
+)
+
+
+def _totals(scorer: Scorer, kernel: str, producer: str, *flags: str) -> Sequence[sass.Figures]:
+    return board.totals(scorer.scores(measure.subjects([f"kernels/{kernel}"], [producer]), *flags))
+
+
+def headline(programs: Path) -> str:
+    def row(line: Headline) -> list[str]:
+        before, after = _totals(
+            Scorer(programs, execute=False), line.kernel, line.producer, *line.flags
+        )
+        return [
+            f"[{line.about}](tests/kernels/{line.kernel}.cu)",
+            ", ".join(
+                [line.producer.replace("clang", "clang "), *(f"`{each}`" for each in line.flags)]
+            ),
+            ", ".join(f"{before[key]:,} {UNITS[key]}" for key in line.figures),
+            ", ".join(f"{after[key]:,}" if after[key] else "none" for key in line.figures),
+        ]
+
+    return table_text(["Kernel", "With", "Before", "After"], map(row, HEADLINES), words=4)
+
+
+def struct_forms(programs: Path) -> str:
+    def row(producer: str) -> list[str]:
+        found = list(
+            in_parallel(lambda name: pairs.measure(programs, name, producer), pairs.names())
+        )
+        cells = [producer, f"{sum(not pair.shortfalls() for pair in found)} of {len(found)}"]
+        for kind in pairs.ACCESSES:
+            before = sum(pair.before[kind] for pair in found)
+            after = sum(pair.after[kind] for pair in found)
+            cells += [change(before, after, "→"), f"{sum(pair.goal[kind] for pair in found):,}"]
+        return cells
+
+    header = ["producer", "reach the goal", "loads run", "goal", "stores run", "goal"]
+    return table_text(header, map(row, kernels.PRODUCERS))
+
+
+def worth_of_passes(programs: Path) -> str:
+    subjects = measure.subjects(["kernels"], kernels.PRODUCERS)
+    flags = ("--restrict", "--assume=no-index-wrap")
+    return table_text(*worth.table(Scorer(programs), subjects, "*", *flags))
+
+
+def bit_fields(programs: Path) -> str:
+    def row(arch: str) -> list[str]:
+        scorer = Scorer(programs, arch, execute=False)
+        before, after = _totals(scorer, "bits/fields", "nvcc", "--passes=select-bfe")
+        return [arch, change(before["instructions"], after["instructions"], "→")]
+
+    return table_text(["target", "instructions"], map(row, ("sm_75", "sm_90", "sm_120")))

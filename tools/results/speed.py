@@ -1,0 +1,23 @@
+"""The benchmark's tables."""
+
+import os
+import platform
+import re
+from pathlib import Path
+
+from tools import build
+from tools.benchmark import PARTS, RUNS, Bench
+from tools.table import table_text
+
+
+def _machine() -> str:
+    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return f"Measured on {model[1] if model else platform.machine()}, {os.cpu_count()} cores.\n"
+
+
+def benchmark(_programs: Path) -> str:
+    """It makes its own build, for release."""
+    with build.frozen(build.release, "ptxopt") as folder:
+        bench = Bench(folder / "ptxopt", [], RUNS, "*", folder)
+        parts = [list(part(bench)) for part in PARTS.values()]
+    return "\n".join([_machine(), *(table_text(header, rows) for header, *rows in parts)])

@@ -1,0 +1,28 @@
+"""Every table, and the page that holds it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from tools.paths import ROOT
+from tools.results import generators, real_code, small_kernels, speed
+
+README = ROOT / "README.md"
+RESULTS = ROOT / "docs/results.md"
+TESTING = ROOT / "docs/testing.md"
+
+TABLES: dict[str, tuple[Path, Callable[[Path], str]]] = {
+    "headline": (README, small_kernels.headline),
+    "pairs": (RESULTS, small_kernels.struct_forms),
+    "applications": (RESULTS, real_code.applications),
+    "applications-restrict": (RESULTS, real_code.applications_with_restrict),
+    "applications-branches": (RESULTS, real_code.applications_with_branch_passes),
+    "libraries": (RESULTS, real_code.libraries),
+    "frames": (RESULTS, real_code.filled_frames),
+    "worth-kernels": (RESULTS, small_kernels.worth_of_passes),
+    "worth-libraries": (RESULTS, real_code.worth_of_passes),
+    "worth-unoptimized": (RESULTS, real_code.worth_of_promoting_locals),
+    "select-bfe": (RESULTS, small_kernels.bit_fields),
+    "fuzz": (TESTING, generators.programs),
+    "cudafuzz": (TESTING, generators.cuda_kernels),
+    "benchmark": (RESULTS, speed.benchmark),
+}
