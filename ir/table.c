@@ -23,7 +23,8 @@ void table_reserve(Arena *arena, Table *table, uint32_t count) {
 }
 
 void table_add(Arena *arena, Table *table, uint64_t key, void *item) {
-    table_reserve(arena, table, table->count + 1);
+    if (table->count >= table->capacity / 2)
+        table_reserve(arena, table, table->count + 1);
     place(table, (TableEntry){key, item});
     table->count++;
 }

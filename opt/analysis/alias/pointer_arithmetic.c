@@ -255,7 +255,7 @@ Provenance compute_provenance(Pass *pass, const Origins *origins, const Stmt *de
     const Mnemonic *mnemonic = def->mnemonic;
     Opcode opcode = mnemonic->opcode;
     Linear sum;
-    if (as_linear(def, &sum))
+    if ((bits == 64 || all.terms) && as_linear(def, &sum))
         return linear_provenance(pass, origins, &sum, in, all);
     int64_t mask;
     Provenance result;

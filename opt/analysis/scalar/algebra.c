@@ -12,27 +12,41 @@ static bool nodes_equal(const Node *a, const Node *b) {
            memcmp(a->terms, b->terms, a->count * sizeof(Term)) == 0;
 }
 
-static const Node *intern(Algebra *algebra, Node node) {
-    uint64_t hash = (uintptr_t)node.what + node.kind + ((uint64_t)node.latest << 32);
-    for (uint32_t i = 0; i < node.count; i++) {
-        const Node *part = node.terms[i].node;
-        hash = hash_with(hash, (uintptr_t)part) + (uint64_t)node.terms[i].scale;
+/* A node that can be a term, with the sum of it alone. That is so common that it skips the table.
+ */
+typedef struct Atom {
+    Node node, alone;
+    Term term;
+} Atom;
+
+static Node *intern(Algebra *algebra, Node *node, bool is_term) {
+    uint64_t hash = (uintptr_t)node->what + node->kind + ((uint64_t)node->latest << 32);
+    for (uint32_t i = 0; i < node->count; i++) {
+        const Node *part = node->terms[i].node;
+        hash = hash_with(hash, (uintptr_t)part) + (uint64_t)node->terms[i].scale;
         /* Values are numbered down the dominator tree, so the latest has the greatest id. */
-        node.latest = part && part->latest > node.latest ? part->latest : node.latest;
+        node->latest = part && part->latest > node->latest ? part->latest : node->latest;
     }
     EACH_WITH_KEY (entry, &algebra->nodes, hash)
-        if (nodes_equal(entry->item, &node))
+        if (nodes_equal(entry->item, node))
             return entry->item;
-    node.id = algebra->nodes.count + 1;
-    node.terms = arena_copy(algebra->arena, node.terms, node.count * sizeof(Term));
-    Node *made = arena_copy(algebra->arena, &node, sizeof node);
+    size_t size = is_term ? sizeof(Atom) : sizeof(Node);
+    Node *made = arena_take(algebra->arena, size + node->count * sizeof(Term));
+    *made = *node;
+    made->id = 2 * algebra->nodes.count + 1;
+    made->terms = memcpy((char *)made + size, node->terms, node->count * sizeof(Term));
     table_add(algebra->arena, &algebra->nodes, hash, made);
+    if (is_term) {
+        Atom *atom = (Atom *)made;
+        atom->term = (Term){made, 1};
+        atom->alone =
+            (Node){NODE_SUM, .latest = made->latest, made->id + 1, .count = 1, &atom->term};
+    }
     return made;
 }
 
-static const Node *alone(Algebra *algebra, Node node) {
-    return intern(algebra,
-                  (Node){NODE_SUM, .count = 1, .terms = &(Term){intern(algebra, node), 1}});
+static const Node *alone(const Node *term) {
+    return &((const Atom *)term)->alone;
 }
 
 Sum sum_of_node(Algebra *algebra, Node model, const Sum *operands, uint32_t count) {
@@ -41,7 +55,7 @@ Sum sum_of_node(Algebra *algebra, Node model, const Sum *operands, uint32_t coun
         terms[i] = (Term){operands[i].terms, operands[i].constant};
     model.count = count;
     model.terms = terms;
-    return (Sum){alone(algebra, model)};
+    return (Sum){alone(intern(algebra, &model, true))};
 }
 
 /* Merges the two lists of terms, and drops those that come to 0. */
@@ -64,9 +78,10 @@ Sum sum_add(Algebra *algebra, Sum a, Sum b, int64_t factor, unsigned bits) {
         if (sign_extend(scale, bits))
             terms[sum.count++] = (Term){node, sign_extend(scale, bits)};
     }
-    result.terms = sum.count > MOST_TERMS ? alone(algebra, sum)
-                   : sum.count            ? intern(algebra, sum)
-                                          : NULL;
+    result.terms = !sum.count                            ? NULL
+                   : sum.count == 1 && terms->scale == 1 ? alone(terms->node)
+                   : sum.count > MOST_TERMS              ? alone(intern(algebra, &sum, true))
+                                                         : intern(algebra, &sum, false);
     return result;
 }
 

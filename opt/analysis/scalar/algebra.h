@@ -36,7 +36,7 @@ struct Node {
     Type type; /* only its width, but in an extension */
     const void *what;
     ValueId latest; /* of the values that it depends on, the one that all the others dominate */
-    uint32_t id;    /* from 1, in the order made */
+    uint32_t id;    /* rises in the order made */
     ValueId first_holder; /* the earliest value found to have these terms, or 0 */
     uint32_t count;
     const Term *terms; /* by rising id; see operand_of for the other kinds */

@@ -176,6 +176,7 @@ static void compute_sum(Scalars *scalars, ValueId id) {
 Sum sum_of(Scalars *scalars, ValueId id) {
     if (!scalars->sums) {
         scalars->sum_demand.is_known = NEW_ARRAY(scalars->arena, bool, scalars->ssa->count);
+        table_reserve(scalars->arena, &scalars->algebra.nodes, scalars->ssa->cfg->memory_count);
         scalars->sums = arena_take(scalars->arena, scalars->ssa->count * sizeof(Sum));
     }
     return demand(scalars, &scalars->sum_demand, id, compute_sum) ? scalars->sums[id]
