@@ -97,6 +97,16 @@ void *arena_grow(Arena *arena, const void *items, uint32_t *capacity, size_t siz
     ((list).capacity = (most),                                                                     \
      (list).items = arena_take(arena, (list).capacity * sizeof *(list).items))
 
+/* Point at each item, or take each from a list of pointers. The list must not grow meanwhile. */
+#define EACH_OF(item, list)                                                                        \
+    for (__typeof__((list).items + 0)(item) = (list).items;                                        \
+         (item) && (item) < (list).items + (list).count; (item)++)
+
+#define EACH_POINTER(item, list)                                                                   \
+    for (__typeof__ (*(list).items)(item), *item##_at = (list).items;                              \
+         item##_at && item##_at < (list).items + (list).count && ((item) = *item##_at, true);      \
+         item##_at++)
+
 #define POP(list) ((list).items[--(list).count])
 
 #endif

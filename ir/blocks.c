@@ -62,20 +62,18 @@ static Stmt *first_label(const Block *header) {
     return stmt;
 }
 
-static bool jumps_in(const Cfg *cfg, const Block *from, const Loop *loop) {
-    return !loop_contains(loop, from) && from->terminator && is_opcode(from->terminator, OP_BRA) &&
-           target_of(cfg, from->terminator) == loop->header;
+static bool jumps_to(const Cfg *cfg, const Block *from, const Block *to) {
+    return from->terminator && is_opcode(from->terminator, OP_BRA) &&
+           target_of(cfg, from->terminator) == to;
 }
 
 bool can_add_preheader(const Cfg *cfg, const Loop *loop) {
     const Stmt *start = first_label(loop->header);
-    for (uint32_t i = 0; i < loop->header->pred_count; i++) {
-        const Block *from = loop->header->preds[i];
-        if ((!loop_contains(loop, from) && !can_add_on_edge(from)) ||
-            (jumps_in(cfg, from, loop) &&
+    EACH_WAY_IN (from, loop)
+        if (!can_add_on_edge(from) ||
+            (jumps_to(cfg, from, loop->header) &&
              !scope_encloses(cfg->function, start->scope, from->terminator->scope)))
             return false;
-    }
     return !start->label->ambiguous;
 }
 
@@ -88,10 +86,9 @@ Builder add_preheader(const Cfg *cfg, const Loop *loop) {
         ADD(&at, "bra", label_operand(start->label));
     Label *label = fresh_label(cfg->function);
     place_label(&at, label);
-    for (uint32_t i = 0; i < header->pred_count; i++) {
-        Stmt *branch = header->preds[i]->terminator;
-        if (jumps_in(cfg, header->preds[i], loop))
-            set_operand(cfg->function, branch, branch->operands, label_operand(label));
-    }
+    EACH_WAY_IN (from, loop)
+        if (jumps_to(cfg, from, header))
+            set_operand(cfg->function, from->terminator, from->terminator->operands,
+                        label_operand(label));
     return at;
 }

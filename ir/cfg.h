@@ -85,6 +85,12 @@ static inline bool loop_contains(const Loop *loop, const Block *block) {
     return block->loop && loop->id <= block->loop->id && block->loop->id <= loop->last;
 }
 
+/* The predecessors of a loop's header that are outside it. */
+#define EACH_WAY_IN(from, loop)                                                                    \
+    for (Block **from##_at = (loop)->header->preds, *(from);                                       \
+         from##_at < (loop)->header->preds + (loop)->header->pred_count; from##_at++)              \
+        if (!loop_contains(loop, (from) = *from##_at))
+
 static inline bool is_header(const Block *block) {
     return block->loop && block->loop->header == block;
 }

@@ -6,8 +6,8 @@
 #include <string.h>
 
 bool can_clone_function(const Function *function) {
-    for (uint32_t i = 0; i < function->symbols.count; i++) {
-        Space space = function->symbols.items[i]->space;
+    EACH_POINTER (symbol, function->symbols) {
+        Space space = symbol->space;
         if (space != SPACE_REG && space != SPACE_PARAM && space != SPACE_LOCAL)
             return false;
     }
@@ -23,12 +23,12 @@ static SymbolList renamed_list(Function *clone, const Renames *renames, SymbolLi
 
 static void copy_body(Function *clone, const Function *original) {
     Renames renames = no_renames(clone->arena, original);
-    for (uint32_t i = 0; i < original->symbols.count; i++)
-        copy_symbol(clone, &renames, original->symbols.items[i]);
-    for (uint32_t i = 0; i < original->registers.count; i++)
-        copy_register(clone, &renames, original->registers.items[i]);
-    for (uint32_t i = 0; i < original->labels.count; i++)
-        copy_label(clone, &renames, original->labels.items[i]);
+    EACH_POINTER (symbol, original->symbols)
+        copy_symbol(clone, &renames, symbol);
+    EACH_POINTER (reg, original->registers)
+        copy_register(clone, &renames, reg);
+    EACH_POINTER (label, original->labels)
+        copy_label(clone, &renames, label);
     for (uint32_t i = 0; i < original->scopes.count; i++)
         PUSH(clone->arena, clone->scopes, original->scopes.items[i]);
     clone->inputs = renamed_list(clone, &renames, original->inputs);

@@ -56,12 +56,10 @@ static bool can_copy(const RegionCloner *cloner, const Stmt *stmt) {
 
 /* Control may leave a `{ }`, but its text must be all inside the region or all outside. */
 static bool can_clone_region(const RegionCloner *cloner, Region region) {
-    for (uint32_t i = 0; i < region.blocks.count; i++) {
-        const Block *block = region.blocks.items[i];
+    EACH_POINTER (block, region.blocks)
         for (uint32_t p = 0; block != region.entry && p < block->pred_count; p++)
             if (!cloner->has_block[block->preds[p]->id])
                 return false;
-    }
     const Stmt *opening = NULL;
     EACH_STMT (stmt, cloner->function) {
         opening = stmt->scope ? (opening ? opening : stmt) : NULL;
@@ -162,8 +160,7 @@ static bool falls_through(const Block *block) {
 static Label **label_ways_out(const RegionCloner *cloner, Arena *scratch, Region region) {
     const Cfg *cfg = cloner->ssa->cfg;
     Label **labels = NEW_ARRAY(scratch, Label *, cfg->count);
-    for (uint32_t i = 0; i < region.blocks.count; i++) {
-        const Block *block = region.blocks.items[i];
+    EACH_POINTER (block, region.blocks) {
         if (!falls_through(block) || block->id + 1 == cfg->count ||
             cloner->has_block[block->id + 1])
             continue;

@@ -62,8 +62,7 @@ bool is_plain_access(const Stmt *stmt) {
     if (!address || (address->kind == OPERAND_REGISTER && address->reg->pinned))
         return false;
     Operands data = data_of(stmt);
-    for (uint32_t i = 0; i < data.count; i++) {
-        const Operand *element = &data.items[i];
+    EACH_OF (element, data) {
         if (element->kind == OPERAND_REGISTER) {
             /* A register wider than a float type is extended by no documented rule. */
             unsigned bits = element->reg->type.bits;

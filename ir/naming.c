@@ -28,8 +28,8 @@ bool can_jump_to(const Function *function, const Label *label, const Stmt *at) {
 
 static bool starts_a_name(const Function *function, const char *prefix) {
     size_t length = strlen(prefix);
-    for (uint32_t i = 0; i < function->symbols.count; i++)
-        if (strncmp(function->symbols.items[i]->name->text, prefix, length) == 0)
+    EACH_POINTER (symbol, function->symbols)
+        if (strncmp(symbol->name->text, prefix, length) == 0)
             return true;
     for (uint32_t i = 0; i < function->labels.count; i++)
         if (strncmp(function->labels.items[i]->name->text, prefix, length) == 0)
@@ -47,9 +47,9 @@ static Name *unused_prefix(Function *function, char sigil, const char *kind) {
 }
 
 static Symbol *fresh_range(Function *function, unsigned bits) {
-    for (uint32_t i = 0; i < function->fresh.count; i++)
-        if (function->fresh.items[i]->type.bits == bits)
-            return function->fresh.items[i];
+    EACH_POINTER (range, function->fresh)
+        if (range->type.bits == bits)
+            return range;
     Symbol *range = NEW(function->arena, Symbol);
     *range = (Symbol){.name = unused_prefix(function, '%',
                                             bits == 1    ? "p"

@@ -144,12 +144,10 @@ static bool rule_covers(const RestrictRule *rule, uint32_t parameter, uint64_t o
 
 static bool word_is_restricted(const Promises *promises, const Function *kernel,
                                const char *demangled, uint32_t parameter, uint64_t offset) {
-    for (uint32_t i = 0; i < promises->rules.count; i++) {
-        const RestrictRule *rule = &promises->rules.items[i];
+    EACH_OF (rule, promises->rules)
         if (rule_covers(rule, parameter, offset) &&
             (!rule->glob || glob_matches_function(rule->glob, kernel, demangled)))
             return true;
-    }
     return false;
 }
 

@@ -5,8 +5,8 @@
 #include <string.h>
 
 static bool has_globs(const Settings *settings) {
-    for (uint32_t i = 0; i < settings->promises.rules.count; i++)
-        if (settings->promises.rules.items[i].glob)
+    EACH_OF (rule, settings->promises.rules)
+        if (rule->glob)
             return true;
     return settings->skip.count > 0;
 }

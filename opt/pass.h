@@ -22,7 +22,7 @@ typedef struct Analyses {
 
 /* What is known of a function outside its own turn in the pipeline. */
 typedef struct FunctionRecord {
-    bool decided, left_alone;
+    bool decided, left_alone, is_ill_typed;
     uint64_t turn_ended, changed_at; /* by Optimizer.rewrites */
     bool wants_another_turn;         /* a caller's pass changed it, or made it */
     const char *demangled;

@@ -14,7 +14,6 @@ typedef struct Turn {
     Arena analyses, scratch, remarks;
     Pass pass;
     bool is_open;
-    bool is_ill_typed; /* as it came, so that no pass is to blame */
     Missed missed[PASS_COUNT];
 } Turn;
 
@@ -39,23 +38,35 @@ static const char *phase_of(const PassInfo *pass) {
     return phase;
 }
 
+/* No pass is to blame for a function that came ill-typed. */
+static const char *find_fault(Turn *turn, const Stmt **where) {
+    const Function *function = turn->function;
+    const char *fault = verify_structure(&turn->analyses, turn->pass.ssa, where);
+    while (function->clone_of)
+        function = function->clone_of;
+    FunctionRecord *record = record_of(turn->optimizer, function);
+    if (fault || record->is_ill_typed || !(fault = verify_types(turn->function, where)) ||
+        turn->function->changed)
+        return fault;
+    record->is_ill_typed = true;
+    fault = arena_format(&turn->analyses, "%s, so this function's types are not verified", fault);
+    add_remark(turn->optimizer, (Remark){REMARK_WARNING, fault, .function = function,
+                                         .at = site_of(function, *where)});
+    return NULL;
+}
+
 static bool verify(Turn *turn, const PassInfo *after) {
     const Stmt *where = NULL;
-    const char *fault = verify_structure(&turn->analyses, turn->pass.ssa, &where);
-    if (!fault && !turn->is_ill_typed && (fault = verify_types(turn->function, &where)))
-        turn->is_ill_typed = !after;
+    const char *fault = find_fault(turn, &where);
     if (!fault)
         return true;
-    bool is_own = !turn->is_ill_typed || after;
-    fault = !is_own ? arena_format(&turn->analyses, "%s, so this function's types are not verified",
-                                   fault)
-            : after ? arena_format(&turn->analyses, "internal error after %s, in the phase %s: %s",
-                                   after->info.name, phase_of(after), fault)
-                    : arena_format(&turn->analyses, "internal error after parsing: %s", fault);
-    add_remark(turn->optimizer, (Remark){is_own ? REMARK_FAULT : REMARK_WARNING, fault, after,
-                                         turn->function, .at = site_of(turn->function, where)});
-    turn->optimizer->report->has_fault |= is_own;
-    return !is_own;
+    fault = after ? arena_format(&turn->analyses, "internal error after %s, in the phase %s: %s",
+                                 after->info.name, phase_of(after), fault)
+                  : arena_format(&turn->analyses, "internal error before the passes: %s", fault);
+    add_remark(turn->optimizer, (Remark){REMARK_FAULT, fault, after, turn->function,
+                                         .at = site_of(turn->function, where)});
+    turn->optimizer->report->has_fault = true;
+    return false;
 }
 
 static bool refresh(Turn *turn) {
@@ -94,9 +105,9 @@ static bool run_pass(Turn *turn, uint8_t index) {
 
 static uint32_t passes_left_out(const Settings *settings, const Function *function) {
     uint32_t passes = 0;
-    for (uint32_t i = 0; i < settings->exemptions.count; i++)
-        if (strcmp(settings->exemptions.items[i].function, function_name(function)) == 0)
-            passes |= settings->exemptions.items[i].passes;
+    EACH_OF (exemption, settings->exemptions)
+        if (strcmp(exemption->function, function_name(function)) == 0)
+            passes |= exemption->passes;
     return passes;
 }
 
@@ -126,10 +137,9 @@ static void keep_missed(Turn *turn) {
     for (size_t i = 0; i < PASS_COUNT; i++) {
         const Missed *missed = &turn->missed[i];
         record->missed_counts[i] = (uint32_t)missed->count;
-        for (uint32_t r = 0; r < missed->remarks.count; r++) {
-            Remark remark = missed->remarks.items[r];
-            remark.text = arena_format(arena, "%s", remark.text);
-            PUSH(arena, record->missed, remark);
+        EACH_OF (remark, missed->remarks) {
+            remark->text = arena_format(arena, "%s", remark->text);
+            PUSH(arena, record->missed, *remark);
         }
     }
 }
@@ -209,8 +219,8 @@ bool optimize_early(Optimizer *optimizer, Function *function) {
 static bool needs_turn(Optimizer *optimizer, const Function *function) {
     FunctionRecord *record = record_of(optimizer, function);
     FunctionList callees = optimizer->calls->nodes[function->id].callees;
-    for (uint32_t i = 0; i < callees.count; i++)
-        if (record_of(optimizer, callees.items[i])->changed_at > record->turn_ended)
+    EACH_POINTER (callee, callees)
+        if (record_of(optimizer, callee)->changed_at > record->turn_ended)
             return true;
     return record->wants_another_turn;
 }
@@ -232,17 +242,16 @@ static bool sweep(Optimizer *optimizer, bool is_first) {
     Arena arena = {.heap = optimizer->module->arena.heap};
     optimizer->calls = callgraph_build(&arena, optimizer->module);
     FunctionList functions = optimizer->calls->bottom_up;
-    for (uint32_t i = 0; i < functions.count; i++) {
-        record_of(optimizer, functions.items[i])->readers = NULL;
-        optimizer->has_calling_kernel |=
-            functions.items[i]->is_kernel && functions.items[i]->has_calls;
+    EACH_POINTER (function, functions) {
+        record_of(optimizer, function)->readers = NULL;
+        optimizer->has_calling_kernel |= function->is_kernel && function->has_calls;
     }
     if (!is_first)
         run_module_phases(optimizer);
     bool any = false;
-    for (uint32_t i = 0; i < functions.count; i++)
-        if (is_first || needs_turn(optimizer, functions.items[i])) {
-            take_turn(optimizer, functions.items[i]);
+    EACH_POINTER (function, functions)
+        if (is_first || needs_turn(optimizer, function)) {
+            take_turn(optimizer, function);
             any = true;
         }
     optimizer->calls = NULL;
@@ -258,8 +267,8 @@ void optimize_rest(Optimizer *optimizer) {
         add_remark(optimizer,
                    (Remark){REMARK_MISSED,
                             "stopped after 8 sweeps over the calls; another run may do more"});
-    for (uint32_t i = 0; i < optimizer->module->functions.count; i++)
-        if (optimizer->module->functions.items[i]->first)
-            report_missed(optimizer, optimizer->module->functions.items[i]);
+    EACH_POINTER (function, optimizer->module->functions)
+        if (function->first)
+            report_missed(optimizer, function);
     warn_of_unused_requests(optimizer);
 }

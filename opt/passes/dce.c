@@ -61,11 +61,9 @@ static bool *find_dead_stores(Pass *pass) {
         return dead;
     const bool *read = bytes_touched(pass, frames, ~(1U << FRAME_STORE));
     uint64_t work = 0;
-    for (uint32_t i = 0; i < frames->accesses.count; i++) {
-        const FrameAccess *access = &frames->accesses.items[i];
+    EACH_OF (access, frames->accesses)
         if (access->kind == FRAME_STORE && (work += reach_of(access)) < FRAME_BUDGET)
             dead[access->stmt->index] = is_never_read(frames, access, read);
-    }
     return dead;
 }
 
@@ -173,21 +171,18 @@ static void detach_compared_frames(Marker *marker) {
             else if (operand != address_of(stmt))
                 objects &= ~named_bit(frames, operand);
         }
-    for (uint32_t i = 0; i < moves.count; i++) {
-        Stmt *move = moves.items[i];
+    EACH_POINTER (move, moves)
         if ((objects & named_bit(frames, &move->operands[1])) &&
             join_rewrite(pass, &marker->has_begun, move,
                          "a frame whose addresses are only compared needs no memory"))
             set_operand(pass->function, move, &move->operands[1],
                         integer_operand(ANY_ADDRESS + move->operands[1].number));
-    }
 }
 
 static void remove_unused_frames(Pass *pass) {
     const Function *function = pass->function;
     bool *named = NULL;
-    for (uint32_t i = 0; i < function->symbols.count; i++) {
-        const Symbol *symbol = function->symbols.items[i];
+    EACH_POINTER (symbol, function->symbols) {
         Stmt *declaration = symbol->declaration;
         if (symbol->space != SPACE_LOCAL || !declaration || declaration->kind != STMT_DECLARATION ||
             declaration->symbol != symbol)

@@ -189,8 +189,7 @@ static void run(Pass *pass) {
     Scalars *scalars = scalars_of(pass);
     Table bases = {0}; /* by shape: the latest */
     LIST(Fold) folds = {0};
-    for (uint32_t i = 0; i < accesses.count; i++) {
-        Access *access = &accesses.items[i];
+    EACH_OF (access, accesses) {
         access->address = address_sum(scalars, access->stmt);
         const Node *shape = shape_of(&scalars->algebra, access->address);
         TableEntry *latest = shape ? table_next(&bases, shape->id, NULL) : NULL;

@@ -27,8 +27,7 @@ static void forward(Pass *pass, const Frames *frames, uint32_t index) {
     const FrameObject *object = &frames->objects.items[index];
     uint64_t bit = (uint64_t)1 << index;
     const Stmt *first = NULL;
-    for (uint32_t i = 0; i < frames->accesses.count; i++) {
-        const FrameAccess *access = &frames->accesses.items[i];
+    EACH_OF (access, frames->accesses) {
         if (!(access->at.objects & bit))
             continue;
         first = first ? first : access->stmt;

@@ -186,9 +186,9 @@ static void run(Pass *pass) {
     Converted recent[MOST_TRIED] = {0};
     Register **twins =
         findings.count ? NEW_ARRAY(pass->scratch, Register *, pass->ssa->count) : NULL;
-    for (uint32_t i = 0; i < findings.count; i++) {
-        Stmt *access = findings.items[i].access;
-        Space space = findings.items[i].space;
+    EACH_OF (finding, findings) {
+        Stmt *access = finding->access;
+        Space space = finding->space;
         if (!begin_rewrite(pass, access, "the access names its space now"))
             return;
         Operand *address = address_of(access);

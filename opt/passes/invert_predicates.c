@@ -125,8 +125,7 @@ static bool is_invertible_comparison(const Stmt *def) {
 static const char *inversion_obstacle(const Inverter *inverter, const Stmt *setp,
                                       const Stmt **cause) {
     Operands results = operand_at(setp, 0);
-    for (uint32_t i = 0; i < results.count; i++) {
-        const Operand *result = &results.items[i];
+    EACH_OF (result, results) {
         if (result->kind == OPERAND_SINK)
             continue;
         if (!is_plain_register(result) || inverter->touched[result->value])
@@ -155,9 +154,9 @@ static void invert_comparison(Inverter *inverter, Stmt *setp) {
     }
     touch_operands(inverter, setp);
     Operands results = operand_at(setp, 0);
-    for (uint32_t i = 0; i < results.count; i++)
-        if (results.items[i].kind == OPERAND_REGISTER)
-            EACH_USE (use, pass->ssa, results.items[i].value)
+    EACH_OF (result, results)
+        if (result->kind == OPERAND_REGISTER)
+            EACH_USE (use, pass->ssa, result->value)
                 flip_use(inverter, use);
 }
 
@@ -305,8 +304,8 @@ static void run(Pass *pass) {
     if (pass->changed)
         return;
     table_reserve(pass->scratch, &inverter.comparisons, comparisons.count);
-    for (uint32_t i = 0; i < comparisons.count; i++)
-        share_comparison(&inverter, comparisons.items[i]);
+    EACH_POINTER (setp, comparisons)
+        share_comparison(&inverter, setp);
 }
 
 const PassInfo invert_predicates_pass = {

@@ -43,8 +43,7 @@ static uint32_t blocked_bytes(const FrameAccess *access, const Cell *cells) {
 static bool spread_blocks(const Frames *frames, Cell *cells) {
     for (int sweep = 0; sweep < MOST_SWEEPS; sweep++) {
         bool changed = false;
-        for (uint32_t i = 0; i < frames->accesses.count; i++) {
-            const FrameAccess *access = &frames->accesses.items[i];
+        EACH_OF (access, frames->accesses) {
             if (is_slot_access(frames, access) && blocked_bytes(access, cells) % access->size) {
                 block_bytes(frames, access, cells);
                 changed = true;
@@ -59,8 +58,7 @@ static bool spread_blocks(const Frames *frames, Cell *cells) {
 static Cell *find_slots(Pass *pass, const Frames *frames) {
     Cell *cells = NEW_ARRAY(pass->scratch, Cell, (size_t)frames->size);
     uint64_t work = 0;
-    for (uint32_t i = 0; i < frames->accesses.count; i++) {
-        const FrameAccess *access = &frames->accesses.items[i];
+    EACH_OF (access, frames->accesses) {
         if ((work += reach_of(access)) > FRAME_BUDGET)
             return NULL;
         if (is_slot_access(frames, access))
@@ -102,8 +100,7 @@ static void run(Pass *pass) {
     const Stmt *blocked = NULL;
     Register **registers = NULL;
     bool begun = false;
-    for (uint32_t i = 0; i < frames->accesses.count; i++) {
-        const FrameAccess *access = &frames->accesses.items[i];
+    EACH_OF (access, frames->accesses) {
         if (!is_slot_access(frames, access)) {
             blocker = blocker ? blocker : access->stmt;
         } else if (blocked_bytes(access, cells)) {

@@ -99,8 +99,8 @@ static void run(Pass *pass) {
         return;
     Hazards hazards = {0};
     find_hazards(pass, &hazards);
-    for (uint32_t i = 0; i < loads.count; i++)
-        promote_load(pass, &hazards, loads.items[i]);
+    EACH_POINTER (load, loads)
+        promote_load(pass, &hazards, load);
 }
 
 const PassInfo promote_nc_pass = {

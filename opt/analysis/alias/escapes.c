@@ -40,8 +40,8 @@ static void fill_slots(Pass *pass, Origins *origins) {
     EACH_INSTR (stmt, pass->function) {
         const Symbol *symbol = is_opcode(stmt, OP_ST) ? slot_accessed(stmt) : NULL;
         Operands data = symbol ? data_of(stmt) : (Operands){0};
-        for (uint32_t i = 0; i < data.count; i++) {
-            Provenance stored = provenance_at(pass, origins, &data.items[i]);
+        EACH_OF (element, data) {
+            Provenance stored = provenance_at(pass, origins, element);
             /* The callee may read the pieces as one word. */
             if (element_size(stmt) < 8)
                 stored = mixed(pass, origins, stored, symbol->size < 8 ? 32 : 64);
@@ -132,8 +132,8 @@ static void find_escapes_in(Pass *pass, Origins *origins, const Stmt *stmt) {
 
 /* Escaping is shared by the words that overlap, and passes from a parameter to its words. */
 static void spread_escapes(Pass *pass, Origins *origins) {
-    for (uint32_t i = 0; i < pass->function->results.count; i++) {
-        const Register *reg = pass->function->results.items[i]->reg;
+    EACH_POINTER (result, pass->function->results) {
+        const Register *reg = result->reg;
         for (ValueId id = 1; reg && id < pass->ssa->count; id++)
             if (value_of(pass->ssa, id)->reg == reg)
                 escape(origins, origins->of[id].taint, pass->function->last);

@@ -120,18 +120,25 @@ static Provenance difference(const Pass *pass, const Origins *origins, Provenanc
     return result;
 }
 
-/* By how many bits a factor lengthens a product: none for 1 and -1. */
-static unsigned growth(const Pass *pass, const Addend *addend, const Operand *factor, Provenance of,
-                       unsigned bits, bool *is_negative) {
+/* A factor of a product, which lengthens the other by `growth` bits: by none if it is 1 or -1. */
+typedef struct Factor {
+    unsigned growth;
+    bool is_negative;
+} Factor;
+
+static Factor factor_of(const Pass *pass, const Operand *operand, Provenance of, Type type,
+                        unsigned bits) {
     int64_t constant;
-    bool is_count = addend->is_shifted && factor == addend->factor;
-    if (!constant_of(pass->ssa, factor, is_count ? 32 : addend->type.bits, &constant))
-        return is_count ? 64 : of.bits + !of.bits;
-    if (is_count)
-        return (uint32_t)constant < 64 ? (uint32_t)constant : 64;
-    constant = addend->type.bits < bits ? fold_as(constant, addend->type) : constant;
-    *is_negative ^= constant < 0;
-    return constant ? bits_of(magnitude(constant) - 1) : 1;
+    if (!constant_of(pass->ssa, operand, type.bits, &constant))
+        return (Factor){of.bits ? of.bits : 1};
+    constant = type.bits < bits ? fold_as(constant, type) : constant;
+    return (Factor){constant ? bits_of(magnitude(constant) - 1) : 1, constant < 0};
+}
+
+static Factor power_of_two(const Pass *pass, const Operand *count) {
+    int64_t constant;
+    bool is_small = constant_of(pass->ssa, count, 32, &constant) && (uint64_t)constant < 64;
+    return (Factor){is_small ? (unsigned)constant : 64};
 }
 
 static Provenance with_terms(Provenance result, Provenance of, bool subtracts) {
@@ -143,21 +150,22 @@ static Provenance with_terms(Provenance result, Provenance of, bool subtracts) {
 
 Provenance addend_provenance(const Pass *pass, const Origins *origins, const Linear *linear,
                              const Addend *addend, Provenance operand, Provenance factor) {
-    Provenance a = operand;
     bool subtracts = addend->is_negated;
-    unsigned bits = addend->type.bits < linear->bits ? addend->type.bits : a.bits;
+    bool widens = addend->type.bits < linear->bits;
     if (addend->factor) {
-        unsigned own = growth(pass, addend, addend->operand, a, linear->bits, &subtracts);
-        unsigned other = growth(pass, addend, addend->factor, factor, linear->bits, &subtracts);
-        if (other && (own || addend->is_shifted))
-            return with_terms(mixed(pass, origins, joined(a, factor), own + other), (Provenance){0},
-                              false);
-        a = other ? factor : a;
-        bits = a.bits;
+        Factor a = factor_of(pass, addend->operand, operand, addend->type, linear->bits);
+        Factor b = addend->is_shifted
+                       ? power_of_two(pass, addend->factor)
+                       : factor_of(pass, addend->factor, factor, addend->type, linear->bits);
+        if (b.growth && (a.growth || addend->is_shifted))
+            return with_terms(mixed(pass, origins, joined(operand, factor), a.growth + b.growth),
+                              (Provenance){0}, false);
+        operand = b.growth ? factor : operand;
+        subtracts = a.is_negative != b.is_negative;
     }
-    return subtracts || addend->type.bits < linear->bits
-               ? with_terms(mixed(pass, origins, a, bits), a, subtracts)
-               : a;
+    unsigned bits = widens && !addend->factor ? addend->type.bits : operand.bits;
+    return subtracts || widens ? with_terms(mixed(pass, origins, operand, bits), operand, subtracts)
+                               : operand;
 }
 
 static bool doubles(const Pass *pass, const Linear *sum) {

@@ -287,8 +287,7 @@ void collect_accesses(Pass *pass, Frames *frames, ReaderSource *reader_for) {
 bool *bytes_touched(Pass *pass, const Frames *frames, unsigned kinds) {
     bool *touched = NEW_ARRAY(pass->scratch, bool, (size_t)frames->size);
     uint64_t work = 0;
-    for (uint32_t i = 0; i < frames->accesses.count; i++) {
-        const FrameAccess *access = &frames->accesses.items[i];
+    EACH_OF (access, frames->accesses) {
         if (!(kinds >> access->kind & 1))
             continue;
         if ((work += reach_of(access)) > FRAME_BUDGET)

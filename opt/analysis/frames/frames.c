@@ -28,8 +28,8 @@ static void add_object(Pass *pass, Frames *frames, Symbol *symbol) {
 
 static void find_objects(Pass *pass, Frames *frames) {
     bool may_have_any = !pass->function->is_kernel;
-    for (uint32_t i = 0; i < pass->function->symbols.count; i++)
-        may_have_any |= pass->function->symbols.items[i]->space == SPACE_LOCAL;
+    EACH_POINTER (symbol, pass->function->symbols)
+        may_have_any |= symbol->space == SPACE_LOCAL;
     if (!may_have_any)
         return;
     EACH_INSTR (stmt, pass->function)
@@ -83,9 +83,9 @@ static void summarize(Pass *pass, Reader *reader) {
         return;
     bool any = false;
     reader->align = reader->relied_align = frames->relied_align ? frames->relied_align : 1;
-    for (uint32_t i = 0; i < frames->accesses.count; i++)
-        if (!frames->accesses.items[i].is_empty)
-            include(reader, &frames->accesses.items[i], &any);
+    EACH_OF (access, frames->accesses)
+        if (!access->is_empty)
+            include(reader, access, &any);
     for (uint32_t i = 1; i <= frames->pointer_values.count; i++)
         reader->assumes_local |= (frames->pointers[i].forms & FORM_LOCAL) != 0;
     reader->is_fixed |= reader->assumes_local && !(may_optimize(pass->optimizer, pass->function) &&

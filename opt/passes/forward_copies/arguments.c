@@ -40,8 +40,7 @@ static void stop_assuming_local(Pass *pass, ArgumentKey key) {
         if (def && frames->pointers[i + 1].objects && is_opcode(def, OP_CVTA))
             set_mnemonic(pass->function, def, "mov.u64");
     }
-    for (uint32_t i = 0; i < frames->accesses.count; i++) {
-        const FrameAccess *access = &frames->accesses.items[i];
+    EACH_OF (access, frames->accesses) {
         const Mnemonic *mnemonic = access->stmt->mnemonic;
         if (access->kind == FRAME_ARGUMENT)
             accept_generic(pass, access->call, access->key);

@@ -160,14 +160,11 @@ static void take_over_loop(Pass *pass, const Transfer *transfer, uint32_t begin,
 }
 
 static void widen(Pass *pass, const Transfer *transfer, bool unrolls) {
-    const Block *header = transfer->loop->header;
     uint32_t begin = unrolls ? 0 : -(uint32_t)transfer->to.start % transfer->unit;
     uint32_t end = unrolls ? 0 : transfer->size - (transfer->size - begin) % transfer->unit;
     Operand index = unrolls ? (Operand){0} : fresh_register(pass->function, 64);
-    for (uint32_t i = 0; i < header->pred_count; i++) {
-        if (loop_contains(transfer->loop, header->preds[i]))
-            continue;
-        Builder at = builder_on_edge(pass->cfg, header->preds[i], header);
+    EACH_WAY_IN (from, transfer->loop) {
+        Builder at = builder_on_edge(pass->cfg, from, transfer->loop->header);
         add_units(&at, transfer, 0, begin);
         add_units(&at, transfer, end, transfer->size);
         if (!unrolls)
@@ -182,8 +179,7 @@ void widen_byte_loops(const Copies *copies) {
     Pass *pass = copies->pass;
     const Loop *tried = NULL;
     uint64_t accesses = copies->frames->accesses.count;
-    for (uint32_t i = 0; i < copies->frames->accesses.count; i++) {
-        const FrameAccess *access = &copies->frames->accesses.items[i];
+    EACH_OF (access, copies->frames->accesses) {
         const Loop *loop = block_of(pass->cfg, access->stmt)->loop;
         Transfer transfer;
         if (access->kind != FRAME_STORE || loop == tried)

@@ -131,8 +131,8 @@ static State *run_block(Solver *solver, const Block *block, bool planning) {
 }
 
 static bool moves_a_view(const Copies *copies, const Loop *loop) {
-    for (uint32_t i = 0; i < copies->views.count; i++)
-        if (loop_contains(loop, home_of(copies->pass->ssa, copies->views.items[i]->base)))
+    EACH_POINTER (view, copies->views)
+        if (loop_contains(loop, home_of(copies->pass->ssa, view->base)))
             return true;
     return false;
 }
@@ -162,8 +162,7 @@ static bool sweep(Solver *solver) {
 static void set_entry_state(Solver *solver) {
     Copies *copies = solver->copies;
     const Frames *frames = copies->frames;
-    for (uint32_t i = 0; i < frames->objects.count; i++) {
-        const FrameObject *object = &frames->objects.items[i];
+    EACH_OF (object, frames->objects) {
         if (object->symbol->role != ROLE_INPUT)
             continue;
         ContentId content = object->written ? other_content(copies, object->written)
@@ -171,8 +170,7 @@ static void set_entry_state(Solver *solver) {
         for (int64_t position = object->begin; position < object->end; position++)
             state_set(copies, solver->entry, position, content);
     }
-    for (uint32_t i = 0; i < frames->accesses.count; i++) {
-        const FrameAccess *access = &frames->accesses.items[i];
+    EACH_OF (access, frames->accesses) {
         if (access->kind != FRAME_ESCAPE || (copies->work_left -= (int64_t)reach_of(access)) < 0)
             continue;
         ContentId content = other_content(copies, access->stmt);

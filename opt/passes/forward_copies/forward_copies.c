@@ -58,12 +58,12 @@ static const char *source_obstacle(const Copies *copies, const Plan *plan) {
 /* The objects that some read keeps in memory. */
 static uint64_t staying_objects(const Copies *copies) {
     uint64_t objects = 0;
-    for (uint32_t i = 0; i < copies->frames->accesses.count; i++)
-        if (copies->frames->accesses.items[i].kind == FRAME_ESCAPE)
-            objects |= copies->frames->accesses.items[i].at.objects;
-    for (uint32_t i = 0; i < copies->plans.count; i++)
-        if (copies->plans.items[i].obstacle)
-            objects |= copies->plans.items[i].access->at.objects;
+    EACH_OF (access, copies->frames->accesses)
+        if (access->kind == FRAME_ESCAPE)
+            objects |= access->at.objects;
+    EACH_OF (plan, copies->plans)
+        if (plan->obstacle)
+            objects |= plan->access->at.objects;
     return objects;
 }
 
@@ -119,8 +119,7 @@ static void explain(const Copies *copies, const Plan *plan) {
 static void explain_staying(const Copies *copies) {
     uint64_t explained = 0;
     for (int wants_index = 1; wants_index >= 0; wants_index--)
-        for (uint32_t i = 0; i < copies->plans.count; i++) {
-            const Plan *plan = &copies->plans.items[i];
+        EACH_OF (plan, copies->plans) {
             if (plan->obstacle && (plan->access->at.objects & ~explained) &&
                 wants_index != is_exact(&plan->access->at)) {
                 explain(copies, plan);
@@ -152,12 +151,11 @@ static void run(Pass *pass) {
                       "the frame stays: it has more accesses than the budget allows", NULL);
         return;
     }
-    for (uint32_t i = 0; i < copies.plans.count; i++)
-        if (!copies.plans.items[i].obstacle)
-            copies.plans.items[i].obstacle = source_obstacle(&copies, &copies.plans.items[i]);
+    EACH_OF (plan, copies.plans)
+        if (!plan->obstacle)
+            plan->obstacle = source_obstacle(&copies, plan);
     uint64_t staying = staying_objects(&copies);
-    for (uint32_t i = 0; i < copies.plans.count; i++) {
-        Plan *plan = &copies.plans.items[i];
+    EACH_OF (plan, copies.plans) {
         if (!plan->obstacle && would_add_a_copy(&copies, plan, staying))
             plan->obstacle = needs_one_copy;
         if (plan->obstacle || gains_nothing(&copies, plan, staying))

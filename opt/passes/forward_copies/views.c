@@ -52,11 +52,9 @@ static bool peel_step(Pass *pass, Peeled *address, const Loop *loop) {
 static View *view_from(Copies *copies, Peeled address, Space space) {
     Pass *pass = copies->pass;
     ValueId base = address.base;
-    for (uint32_t i = 0; i < copies->views.count; i++)
-        if (copies->views.items[i]->base == base &&
-            copies->views.items[i]->anchor == address.anchor &&
-            copies->views.items[i]->symbol.space == space)
-            return copies->views.items[i];
+    EACH_POINTER (view, copies->views)
+        if (view->base == base && view->anchor == address.anchor && view->symbol.space == space)
+            return view;
     const Value *value = value_of(pass->ssa, base);
     bool can_hold = definition_of(pass->ssa, base) ||
                     (value->kind == VALUE_PHI &&

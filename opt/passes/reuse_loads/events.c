@@ -49,8 +49,7 @@ static bool sort_accesses(Reuse *reuse) {
     Pass *pass = reuse->pass;
     bool promising = false;
     RESERVE(pass->scratch, reuse->sorted, reuse->events.count);
-    for (uint32_t i = 0; i < reuse->events.count; i++) {
-        Event *event = &reuse->events.items[i];
+    EACH_OF (event, reuse->events) {
         if (!event->is_plain)
             continue;
         event->address = address_sum(scalars_of(pass), event->stmt);
@@ -60,8 +59,7 @@ static bool sort_accesses(Reuse *reuse) {
     qsort(reuse->sorted.items, reuse->sorted.count, sizeof(Event *), by_address);
     Event *widest = NULL; /* of those before, the one that reaches furthest */
     Cluster *cluster = NULL;
-    for (uint32_t i = 0; i < reuse->sorted.count; i++) {
-        Event *event = reuse->sorted.items[i];
+    EACH_POINTER (event, reuse->sorted) {
         bool overlaps =
             widest && widest->address.terms == event->address.terms && bytes_overlap(widest, event);
         if (overlaps)

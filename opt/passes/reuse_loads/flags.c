@@ -1,22 +1,21 @@
 #include "opt/passes/reuse_loads/flags.h"
 
-bool is_surely_held(const Reuse *reuse, const Residence *region, const Stmt *at) {
+bool is_surely_held(const Reuse *reuse, const HeldRegion *region, const Stmt *at) {
     const Cfg *cfg = reuse->pass->cfg;
-    for (uint32_t i = 0; i < region->preloaded.count; i++)
-        if (dominates(region->preloaded.items[i].loop->header, block_of(cfg, at)))
+    EACH_OF (preloaded, region->preloaded)
+        if (dominates(preloaded->loop->header, block_of(cfg, at)))
             return true;
-    for (uint32_t i = 0; i < region->members.count; i++)
-        if (!region->members.items[i]->stmt->guarded &&
-            stmt_dominates(cfg, region->members.items[i]->stmt, at))
+    EACH_POINTER (member, region->members)
+        if (!member->stmt->guarded && stmt_dominates(cfg, member->stmt, at))
             return true;
     return false;
 }
 
-static const Stmt *member_at(const Residence *region, uint32_t index) {
+static const Stmt *member_at(const HeldRegion *region, uint32_t index) {
     return index < region->members.count ? region->members.items[index]->stmt : NULL;
 }
 
-static bool run_alike(const Residence *a, const Residence *b) {
+static bool run_alike(const HeldRegion *a, const HeldRegion *b) {
     if (a->end != b->end || a->members.count != b->members.count)
         return false;
     for (uint32_t i = 0; i < a->members.count; i++)
@@ -27,7 +26,7 @@ static bool run_alike(const Residence *a, const Residence *b) {
     return true;
 }
 
-static Flags *shared_flags(const Reuse *reuse, const Residence *region) {
+static Flags *shared_flags(const Reuse *reuse, const HeldRegion *region) {
     Flags *flags = reuse->flags;
     for (int tried = 0; flags && tried < MOST_TRIED; flags = flags->next, tried++)
         if (run_alike(&flags->region, region))
@@ -35,7 +34,7 @@ static Flags *shared_flags(const Reuse *reuse, const Residence *region) {
     return NULL;
 }
 
-static bool needs_dirty_flag(const Pass *pass, const Residence *region) {
+static bool needs_dirty_flag(const Pass *pass, const HeldRegion *region) {
     for (uint32_t i = 0; region->end && i < region->members.count; i++) {
         const Stmt *member = member_at(region, i);
         if (is_opcode(member, OP_ST) && !member->guarded &&
@@ -45,7 +44,7 @@ static bool needs_dirty_flag(const Pass *pass, const Residence *region) {
     return region->has_store;
 }
 
-static bool needs_flags(const Reuse *reuse, const Residence *region) {
+static bool needs_flags(const Reuse *reuse, const HeldRegion *region) {
     for (uint32_t i = 0; i < region->members.count; i++)
         if (!region->members.items[i]->is_store &&
             !is_surely_held(reuse, region, member_at(region, i)))
@@ -53,12 +52,12 @@ static bool needs_flags(const Reuse *reuse, const Residence *region) {
     return needs_dirty_flag(reuse->pass, region);
 }
 
-bool needs_new_flags(const Reuse *reuse, const Residence *region) {
+bool needs_new_flags(const Reuse *reuse, const HeldRegion *region) {
     return needs_flags(reuse, region) && !shared_flags(reuse, region);
 }
 
 /* If so, the register is loaded just when it has been stored to, and one predicate tells both. */
-static bool stores_after_each_load(const Residence *region) {
+static bool stores_after_each_load(const HeldRegion *region) {
     for (uint32_t i = 0; i < region->members.count; i++) {
         const Stmt *member = member_at(region, i);
         const Stmt *next = member_at(region, i + 1);
@@ -80,7 +79,7 @@ static void clear_flags(Builder at, const Flags *flags) {
 }
 
 /* dce removes those that nothing reads. */
-static Flags *create_flags(Reuse *reuse, const Residence *region) {
+static Flags *create_flags(Reuse *reuse, const HeldRegion *region) {
     Pass *pass = reuse->pass;
     Flags *flags = NEW(pass->scratch, Flags);
     *flags = (Flags){*region, .next = reuse->flags};
@@ -105,7 +104,7 @@ static Flags *create_flags(Reuse *reuse, const Residence *region) {
     return reuse->flags = flags;
 }
 
-const Flags *flags_for(Reuse *reuse, const Residence *region) {
+const Flags *flags_for(Reuse *reuse, const HeldRegion *region) {
     const Flags *flags = shared_flags(reuse, region);
     return flags ? flags : create_flags(reuse, region);
 }

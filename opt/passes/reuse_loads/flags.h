@@ -10,18 +10,18 @@
 
 /* A predicate has no register where it is not needed; the first may be the second, negated. */
 typedef struct Flags {
-    Residence region; /* the first to use them */
+    HeldRegion region; /* the first to use them */
     Operand is_missing, is_dirty;
     Builder at_end; /* before they are cleared there */
     struct Flags *next;
 } Flags;
 
-bool is_surely_held(const Reuse *reuse, const Residence *region, const Stmt *at);
+bool is_surely_held(const Reuse *reuse, const HeldRegion *region, const Stmt *at);
 
 /* Whether it takes a predicate that no earlier location has. */
-bool needs_new_flags(const Reuse *reuse, const Residence *region);
+bool needs_new_flags(const Reuse *reuse, const HeldRegion *region);
 
 /* Those of an earlier location that runs alike, or else new ones. */
-const Flags *flags_for(Reuse *reuse, const Residence *region);
+const Flags *flags_for(Reuse *reuse, const HeldRegion *region);
 
 #endif

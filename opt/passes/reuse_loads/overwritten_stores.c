@@ -41,13 +41,11 @@ static bool is_overwritten(Reuse *reuse, const Event *store) {
 
 void remove_overwritten_stores(Reuse *reuse) {
     StmtList dead = {0};
-    for (uint32_t i = 0; i < reuse->events.count; i++) {
-        const Event *event = &reuse->events.items[i];
+    EACH_OF (event, reuse->events)
         if (event->has_twin && event->is_store && event != event->cluster->last &&
             is_overwritten(reuse, event))
             PUSH(reuse->pass->scratch, dead, event->stmt);
-    }
-    for (uint32_t i = 0; i < dead.count; i++)
-        if (begin_rewrite(reuse->pass, dead.items[i], "removed a store that is overwritten unseen"))
-            remove_statement(reuse->pass->function, dead.items[i]);
+    EACH_POINTER (store, dead)
+        if (begin_rewrite(reuse->pass, store, "removed a store that is overwritten unseen"))
+            remove_statement(reuse->pass->function, store);
 }

@@ -6,7 +6,7 @@ enum { MOST_ELEMENTS = 8 };
 
 typedef struct Promotion {
     Reuse *reuse;
-    const Residence *region;
+    const HeldRegion *region;
     const Mnemonic *shape; /* of one of the accesses */
     Operand held[MOST_ELEMENTS];
     Operand is_missing, is_dirty; /* see Flags */
@@ -21,13 +21,10 @@ static bool is_made_in(const Pass *pass, const Operand *operand, const Loop *loo
 
 /* What the function's closing brace can name is in the outermost scope. */
 static bool is_nameable_before(const Pass *pass, const Symbol *symbol, const Loop *loop) {
-    for (uint32_t i = 0; i < loop->header->pred_count; i++) {
-        const Block *from = loop->header->preds[i];
-        if (!loop_contains(loop, from) && !(can_name(pass->function, symbol, from->last) &&
-                                            can_name(pass->function, symbol, pass->function->last)))
+    EACH_WAY_IN (from, loop)
+        if (!can_name(pass->function, symbol, from->last))
             return false;
-    }
-    return true;
+    return can_name(pass->function, symbol, pass->function->last);
 }
 
 /* `budget` bounds the recursion. */
@@ -56,9 +53,8 @@ static bool can_compute_before(const Pass *pass, const Operand *operand, const L
 }
 
 bool can_load_before(const Reuse *reuse, const Event *load, const Loop *loop) {
-    for (uint32_t i = 0; i < loop->header->pred_count; i++)
-        if (!loop_contains(loop, loop->header->preds[i]) &&
-            !can_add_on_edge(loop->header->preds[i]))
+    EACH_WAY_IN (from, loop)
+        if (!can_add_on_edge(from))
             return false;
     int budget = MOST_RECOMPUTED;
     return can_compute_before(reuse->pass, address_of(load->stmt), loop, &budget);
@@ -127,12 +123,8 @@ static bool may_follow_member(const Promotion *promotion, const Block *block, ui
 }
 
 static void preload(const Promotion *promotion, Preload preload) {
-    const Block *header = preload.loop->header;
-    for (uint32_t i = 0; i < header->pred_count; i++) {
-        const Block *from = header->preds[i];
-        if (loop_contains(preload.loop, from))
-            continue;
-        Builder at = builder_on_edge(promotion->reuse->pass->cfg, from, header);
+    EACH_WAY_IN (from, preload.loop) {
+        Builder at = builder_on_edge(promotion->reuse->pass->cfg, from, preload.loop->header);
         Operand address = compute_before(promotion->reuse->pass, &at,
                                          *address_of(preload.load->stmt), preload.loop);
         bool may_be_held = promotion->region && may_follow_member(promotion, from, UINT32_MAX);
@@ -141,7 +133,7 @@ static void preload(const Promotion *promotion, Preload preload) {
     }
 }
 
-static Promotion begin_promotion(Reuse *reuse, const Residence *region, const Stmt *access) {
+static Promotion begin_promotion(Reuse *reuse, const HeldRegion *region, const Stmt *access) {
     Promotion promotion = {reuse, region, access->mnemonic};
     for (uint32_t i = 0; i < access->mnemonic->vector; i++)
         promotion.held[i] =
@@ -187,7 +179,7 @@ static void replace_member(const Promotion *promotion, const Event *member) {
 }
 
 /* An address operand that is good wherever some store has run, if there is one. */
-static const Operand *lasting_address(const Pass *pass, const Residence *region) {
+static const Operand *lasting_address(const Pass *pass, const HeldRegion *region) {
     for (uint32_t i = 0; i < region->members.count; i++) {
         const Operand *address = address_of(region->members.items[i]->stmt);
         const Stmt *def =
@@ -219,13 +211,13 @@ static void write_back_at_return(const Promotion *promotion, const Block *block)
 
 static void add_write_backs(const Promotion *promotion, const Flags *flags) {
     const Reuse *reuse = promotion->reuse;
-    const Residence *region = promotion->region;
+    const HeldRegion *region = promotion->region;
     if (region->end) {
         write_back(promotion, flags->at_end);
         return;
     }
-    for (uint32_t i = 0; i < region->blocks.count; i++)
-        write_back_at_return(promotion, region->blocks.items[i]);
+    EACH_POINTER (block, region->blocks)
+        write_back_at_return(promotion, block);
     for (uint32_t i = 0; i < region->members.count; i++) {
         uint32_t home = region->members.items[i]->stmt->block;
         if (reuse->seen[home] != reuse->search &&
@@ -234,7 +226,7 @@ static void add_write_backs(const Promotion *promotion, const Flags *flags) {
     }
 }
 
-void keep_in_register(Reuse *reuse, const Residence *region) {
+void keep_in_register(Reuse *reuse, const HeldRegion *region) {
     Pass *pass = reuse->pass;
     Promotion promotion = begin_promotion(reuse, region, region->members.items[0]->stmt);
     const Flags *flags = flags_for(reuse, region);
@@ -245,10 +237,10 @@ void keep_in_register(Reuse *reuse, const Residence *region) {
         promotion.saves_address = !address;
         promotion.address = address ? *address : fresh_register(pass->function, 64);
     }
-    for (uint32_t i = 0; i < region->preloaded.count; i++)
-        preload(&promotion, region->preloaded.items[i]);
-    for (uint32_t i = 0; i < region->members.count; i++)
-        replace_member(&promotion, region->members.items[i]);
+    EACH_OF (preloaded, region->preloaded)
+        preload(&promotion, *preloaded);
+    EACH_POINTER (member, region->members)
+        replace_member(&promotion, member);
     if (region->has_store)
         add_write_backs(&promotion, flags);
 }

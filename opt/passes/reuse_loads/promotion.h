@@ -9,6 +9,6 @@
 
 bool can_load_before(const Reuse *reuse, const Event *load, const Loop *loop);
 void hoist_load(Reuse *reuse, const Event *load, const Loop *loop);
-void keep_in_register(Reuse *reuse, const Residence *region);
+void keep_in_register(Reuse *reuse, const HeldRegion *region);
 
 #endif

@@ -159,8 +159,7 @@ void remove_redundant_loads(Reuse *reuse) {
     Providers providers = {0};
     bool *is_redundant = NEW_ARRAY(arena, bool, reuse->events.count);
     const Event *first_twin = NULL;
-    for (uint32_t i = 0; i < reuse->sorted.count; i++) {
-        const Event *event = reuse->sorted.items[i];
+    EACH_POINTER (event, reuse->sorted) {
         if (!first_twin || first_twin->address.terms != event->address.terms ||
             first_twin->address.constant != event->address.constant)
             first_twin = event;

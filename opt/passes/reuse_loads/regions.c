@@ -44,8 +44,8 @@ static const Loop *outermost_invariant(const Reuse *reuse, const Event *access) 
     return loop;
 }
 
-/* Into Residence.blocks. */
-static void list_loop(Finder *finder, const Loop *loop, Residence *region) {
+/* Into HeldRegion.blocks. */
+static void list_loop(Finder *finder, const Loop *loop, HeldRegion *region) {
     Reuse *reuse = finder->reuse;
     reuse->seen[loop->header->id] = ++reuse->search;
     PUSH(reuse->pass->scratch, region->blocks, loop->header);
@@ -65,7 +65,7 @@ static bool is_sure_to_run(Finder *finder, const Event *load, const Loop *loop) 
     if (load->is_store || load->stmt->guarded || !spend(finder->reuse, loop->header->pred_count) ||
         !can_load_before(finder->reuse, load, loop))
         return false;
-    Residence body = {0};
+    HeldRegion body = {0};
     list_loop(finder, loop, &body);
     for (uint32_t i = 0; i < body.blocks.count && !finder->reuse->budget.ran_out; i++) {
         const Block *block = body.blocks.items[i];
@@ -103,7 +103,7 @@ static const Block *common_postdominator(Finder *finder, const Block *a, const B
 
 /* The end must run once for each pass through the members: in no loop of theirs, nor in a later
  * one. */
-static bool can_end_at(Finder *finder, const Residence *region, const Block *end) {
+static bool can_end_at(Finder *finder, const HeldRegion *region, const Block *end) {
     for (uint32_t i = 0; i < region->members.count && spend(finder->reuse, 1); i++) {
         const Event *member = region->members.items[i];
         const Block *home = block_with(finder->reuse, member);
@@ -116,7 +116,7 @@ static bool can_end_at(Finder *finder, const Residence *region, const Block *end
     return true;
 }
 
-static const Block *find_end(Finder *finder, const Residence *region) {
+static const Block *find_end(Finder *finder, const HeldRegion *region) {
     const Block *end = block_with(finder->reuse, region->members.items[0]);
     for (uint32_t i = 1; i < region->members.count; i++)
         end =
@@ -127,7 +127,7 @@ static const Block *find_end(Finder *finder, const Residence *region) {
 }
 
 /* From the event at `first` to the end of the block. */
-static bool is_clear(Finder *finder, const Residence *region, const Block *block, uint32_t first) {
+static bool is_clear(Finder *finder, const HeldRegion *region, const Block *block, uint32_t first) {
     Reuse *reuse = finder->reuse;
     const Event *location = region->members.items[0];
     for (uint32_t i = first; i < reuse->first[block->id + 1]; i++) {
@@ -146,7 +146,7 @@ static bool is_clear(Finder *finder, const Residence *region, const Block *block
     return spend(reuse, 1 + block->succ_count);
 }
 
-static void queue_successors(Finder *finder, Residence *region, const Block *block) {
+static void queue_successors(Finder *finder, HeldRegion *region, const Block *block) {
     Reuse *reuse = finder->reuse;
     for (uint32_t s = 0; s < block->succ_count; s++) {
         Block *next = block->succs[s];
@@ -157,12 +157,12 @@ static void queue_successors(Finder *finder, Residence *region, const Block *blo
     }
 }
 
-static bool explore(Finder *finder, Residence *region) {
+static bool explore(Finder *finder, HeldRegion *region) {
     Reuse *reuse = finder->reuse;
     Sum address = region->members.items[0]->address;
     reuse->search++;
-    for (uint32_t i = 0; i < region->members.count; i++)
-        finder->member_of[region->members.items[i] - reuse->events.items] = reuse->search;
+    EACH_POINTER (member, region->members)
+        finder->member_of[member - reuse->events.items] = reuse->search;
     for (uint32_t i = 0; i < region->members.count; i++) {
         const Event *member = region->members.items[i];
         if (i && member->stmt->block == region->members.items[i - 1]->stmt->block)
@@ -197,7 +197,7 @@ static bool conflicts(const Reuse *reuse, const Claim *a, const Claim *b, const 
 }
 
 /* The events of this run no longer show where a claimed location is accessed. */
-static bool claim_block(Finder *finder, const Residence *region, const Block *block, bool taking) {
+static bool claim_block(Finder *finder, const HeldRegion *region, const Block *block, bool taking) {
     Reuse *reuse = finder->reuse;
     Claim own = {region->members.items[0], region->has_store, block == region->end,
                  finder->claims[block->id]};
@@ -209,15 +209,15 @@ static bool claim_block(Finder *finder, const Residence *region, const Block *bl
     return true;
 }
 
-static bool claim(Finder *finder, const Residence *region, bool taking) {
+static bool claim(Finder *finder, const HeldRegion *region, bool taking) {
     bool is_free = !region->end || claim_block(finder, region, region->end, taking);
     for (uint32_t i = 0; is_free && i < region->blocks.count; i++)
         is_free = claim_block(finder, region, region->blocks.items[i], taking);
     for (uint32_t i = 0; is_free && i < region->members.count; i++)
         is_free = claim_block(finder, region, block_with(finder->reuse, region->members.items[i]),
                               taking);
-    for (uint32_t i = 0; i < region->preloaded.count; i++) {
-        const Block *header = region->preloaded.items[i].loop->header;
+    EACH_OF (preloaded, region->preloaded) {
+        const Block *header = preloaded->loop->header;
         for (uint32_t p = 0; is_free && p < header->pred_count; p++)
             is_free = claim_block(finder, region, header->preds[p], taking);
     }
@@ -225,7 +225,7 @@ static bool claim(Finder *finder, const Residence *region, bool taking) {
 }
 
 /* The loop throughout which this member's value is held; NULL if none, or as for the one before. */
-static const Loop *holding_loop(const Reuse *reuse, const Residence *region, uint32_t member) {
+static const Loop *holding_loop(const Reuse *reuse, const HeldRegion *region, uint32_t member) {
     if (region->only_loop)
         return member ? NULL : region->only_loop;
     const Loop *loop = outermost_invariant(reuse, region->members.items[member]);
@@ -233,7 +233,7 @@ static const Loop *holding_loop(const Reuse *reuse, const Residence *region, uin
                                                                                            : loop;
 }
 
-static bool commit(Finder *finder, const Residence *region, const char *what) {
+static bool commit(Finder *finder, const HeldRegion *region, const char *what) {
     Reuse *reuse = finder->reuse;
     const Stmt *first = region->members.items[0]->stmt;
     if (!claim(finder, region, false))
@@ -258,10 +258,9 @@ static bool commit(Finder *finder, const Residence *region, const char *what) {
 
 /* A load that some member always precedes needs no help; else the outermost loop that is sure of
  * it. */
-static void choose_preloads(Finder *finder, Residence *region) {
+static void choose_preloads(Finder *finder, HeldRegion *region) {
     Reuse *reuse = finder->reuse;
-    for (uint32_t i = 0; i < region->members.count; i++) {
-        const Event *member = region->members.items[i];
+    EACH_POINTER (member, region->members) {
         const Loop *chosen = NULL;
         if (member->is_store || is_surely_held(reuse, region, member->stmt))
             continue;
@@ -279,14 +278,13 @@ static void choose_preloads(Finder *finder, Residence *region) {
 
 static bool try_region(Finder *finder, EventList members, const Loop *only_loop) {
     Reuse *reuse = finder->reuse;
-    Residence region = {members, .only_loop = only_loop};
+    HeldRegion region = {members, .only_loop = only_loop};
     bool stores_in_loop = false;
     if (members.count > MOST_MEMBERS)
         return refuse(finder, "the location has more accesses than the budget allows", NULL);
-    for (uint32_t i = 0; i < members.count; i++) {
-        region.has_store |= members.items[i]->is_store;
-        stores_in_loop |=
-            members.items[i]->is_store && outermost_invariant(reuse, members.items[i]);
+    EACH_POINTER (member, members) {
+        region.has_store |= member->is_store;
+        stores_in_loop |= member->is_store && outermost_invariant(reuse, member);
     }
     choose_preloads(finder, &region);
     if (!stores_in_loop && !region.preloaded.count)
@@ -308,14 +306,13 @@ static bool try_region(Finder *finder, EventList members, const Loop *only_loop)
 static bool try_hoist(Finder *finder, Event *load) {
     Reuse *reuse = finder->reuse;
     const Loop *loop = block_with(reuse, load)->loop;
-    Residence region = {{&load, 1, 1}, .only_loop = loop};
+    HeldRegion region = {{&load, 1, 1}, .only_loop = loop};
     if (!is_sure_to_run(finder, load, loop))
         return refuse(
             finder, "the loop may end without making the load, so it cannot be made sooner", NULL);
     list_loop(finder, loop, &region);
-    for (uint32_t i = 0; i < region.blocks.count; i++)
-        if (!is_clear(finder, &region, region.blocks.items[i],
-                      reuse->first[region.blocks.items[i]->id]))
+    EACH_POINTER (block, region.blocks)
+        if (!is_clear(finder, &region, block, reuse->first[block->id]))
             return false;
     PUSH(reuse->pass->scratch, region.preloaded, (Preload){loop, load});
     if (!commit(finder, &region, "hoisted the load out of its loop"))
@@ -326,10 +323,10 @@ static bool try_hoist(Finder *finder, Event *load) {
 
 static EventList members_in(const Reuse *reuse, EventList accesses, const Loop *loop) {
     EventList inside = {0};
-    for (uint32_t i = 0; i < accesses.count; i++)
-        if (loop ? loop_contains(loop, block_with(reuse, accesses.items[i]))
-                 : outermost_invariant(reuse, accesses.items[i]) != NULL)
-            PUSH(reuse->pass->scratch, inside, accesses.items[i]);
+    EACH_POINTER (access, accesses)
+        if (loop ? loop_contains(loop, block_with(reuse, access))
+                 : outermost_invariant(reuse, access) != NULL)
+            PUSH(reuse->pass->scratch, inside, access);
     return inside;
 }
 
@@ -356,8 +353,7 @@ static void promote_location(Finder *finder, EventList accesses) {
         (in_loops.count < accesses.count && try_region(finder, in_loops, NULL)))
         return;
     const Loop *done = NULL;
-    for (uint32_t i = 0; i < in_loops.count; i++) {
-        Event *access = in_loops.items[i];
+    EACH_POINTER (access, in_loops) {
         if (access->stmt->kind == STMT_REMOVED ||
             (done && loop_contains(done, block_with(reuse, access))))
             continue;

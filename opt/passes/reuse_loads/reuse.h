@@ -55,13 +55,13 @@ typedef struct Preload {
 } Preload;
 
 /* Accesses to one location, and the stretch of the function in which a register stands for it. */
-typedef struct Residence {
+typedef struct HeldRegion {
     EventList members;
     bool has_store;
     const Loop *only_loop; /* if set, the members are all in it, and `end` is just outside */
     const Block *end;      /* the register is written back at its start; NULL for each return */
     LIST(Block *) blocks;  /* those that a member may run before; each has Reuse.seen == search */
     LIST(Preload) preloaded;
-} Residence;
+} HeldRegion;
 
 #endif
