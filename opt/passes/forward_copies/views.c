@@ -35,7 +35,9 @@ static bool peel_step(Pass *pass, Peeled *address, const Loop *loop) {
         address->step += step;
         return true;
     }
-    for (uint32_t i = 1; def && is_integer_op(def, OP_ADD, 3, 0) && i < 3; i++) {
+    Linear sum;
+    bool adds = as_linear(def, &sum) && sum.count == 2 && is_whole(&sum, 0) && is_whole(&sum, 1);
+    for (uint32_t i = 1; adds && i < 3; i++) {
         Progression added = progression_at(scalars_of(pass), &def->operands[3 - i], def);
         bool anchors = !address->anchor && !added.generic && added.base &&
                        can_name(pass->function, added.base, pass->function->last);
