@@ -85,7 +85,7 @@ int main(int count, char **arguments) {
     Module *module = parse_module(&heap, source, (size_t)size, &(ParseOptions){0}, &error);
     const char *fault = module ? NULL : error.text;
     int edits = 0;
-    for (uint32_t i = 0; !fault && i < module->functions.count; i++) {
+    for (uint32_t i = 0; module && !fault && i < module->functions.count; i++) {
         Function *function = module->functions.items[i];
         const Stmt *where;
         if (!function->first || function->unknown)

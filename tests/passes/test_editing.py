@@ -1,4 +1,4 @@
-"""Moving, splitting and cloning, made wherever they can be, and judged by ptxas and ptxopt-check."""
+"""Moves, splits and clones, made wherever they can be, and judged by ptxas and ptxopt-check."""
 
 import subprocess
 

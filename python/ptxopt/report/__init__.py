@@ -1,0 +1,1 @@
+"""ptxopt-report: what ptxopt would gain on a program, counted after ptxas."""

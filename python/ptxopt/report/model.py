@@ -1,0 +1,125 @@
+"""What a report holds. The text, the JSON and the page are three views of it."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+TENTH = 0.9
+"""A kernel gains a tenth if it has at most this share of its instructions left."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    """One version of a kernel, after ptxas. docs/report.md says what each counts."""
+
+    instructions: int = 0
+    loop: int = 0
+    registers: int = 0
+    stack: int = 0
+    spills: int = 0
+    loads: int = 0
+    stores: int = 0
+    nc: int = 0
+    local: int = 0
+    generic: int = 0
+    all_loads: int = 0
+    all_stores: int = 0
+    warps: int = 0
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """A cause that stops rewrites in one kernel."""
+
+    cause: str
+    advice: str
+    """What to change in the source."""
+    flags: str
+    """Those that were tried and lifted it here, if any did."""
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    demangled: str
+    module: str
+    arch: str
+    before: Counts
+    after: Counts
+    diff: str
+    """Unified, of the PTX of the kernel and of what it calls; empty if ptxopt changed nothing."""
+    obstacles: tuple[Obstacle, ...] = ()
+
+    @property
+    def ratio(self) -> float:
+        return max(self.after.instructions, 1) / max(self.before.instructions, 1)
+
+
+@dataclass(frozen=True)
+class Cause:
+    cause: str
+    advice: str
+    kernels: int
+    flags: tuple[tuple[str, int], ...]
+    """Each with the number of kernels in which it lifts the cause, most first."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    kernels: int
+    changed: int
+    gain_a_tenth: int
+    shorter: int
+    longer: int
+    geometric_mean: float
+    frames: int
+    frames_removed: int
+    frames_added: int
+    loads_saved: int
+    stores_saved: int
+    gain_warps: int
+    lose_warps: int
+
+
+@dataclass(frozen=True)
+class Report:
+    inputs: tuple[str, ...]
+    flags: tuple[str, ...]
+    assembler: str
+    """ptxas's release, such as "13.0"."""
+    kernels: tuple[Kernel, ...]
+    left_out: tuple[tuple[str, str], ...] = ()
+    """Modules that could not be measured, each with the reason."""
+
+
+def summarize(kernels: tuple[Kernel, ...]) -> Summary:
+    pairs = [(kernel.before, kernel.after) for kernel in kernels]
+    logarithm = sum(math.log(kernel.ratio) for kernel in kernels)
+    return Summary(
+        kernels=len(kernels),
+        changed=sum(bool(kernel.diff) for kernel in kernels),
+        gain_a_tenth=sum(kernel.ratio <= TENTH for kernel in kernels),
+        shorter=sum(kernel.ratio < 1 for kernel in kernels),
+        longer=sum(kernel.ratio > 1 for kernel in kernels),
+        geometric_mean=math.exp(logarithm / max(len(kernels), 1)),
+        frames=sum(before.stack > 0 for before, _ in pairs),
+        frames_removed=sum(before.stack > after.stack == 0 for before, after in pairs),
+        frames_added=sum(after.stack > before.stack == 0 for before, after in pairs),
+        loads_saved=sum(before.all_loads - after.all_loads for before, after in pairs),
+        stores_saved=sum(before.all_stores - after.all_stores for before, after in pairs),
+        gain_warps=sum(after.warps > before.warps for before, after in pairs),
+        lose_warps=sum(after.warps < before.warps for before, after in pairs),
+    )
+
+
+def causes(kernels: tuple[Kernel, ...]) -> list[Cause]:
+    """What is left, the cause that affects most kernels first."""
+    grouped: dict[tuple[str, str], list[str]] = {}
+    for kernel in kernels:
+        for obstacle in kernel.obstacles:
+            grouped.setdefault((obstacle.cause, obstacle.advice), []).append(obstacle.flags)
+    found = [
+        Cause(cause, advice, len(flags), tuple(Counter(filter(None, flags)).most_common()))
+        for (cause, advice), flags in grouped.items()
+    ]
+    return sorted(found, key=lambda each: (-each.kernels, each.cause))
