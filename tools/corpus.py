@@ -1,5 +1,6 @@
 """Real PTX from other projects, made on demand into $PTXOPT_CACHE/corpus/SOURCE/."""
 
+import functools
 import json
 import re
 import shutil
@@ -31,6 +32,26 @@ class Unpacked:
     def modules(self, folder: Path, wanted: Callable[[str], bool]) -> list[Path]:
         found = cache.made_folder(folder, self.fill).glob("*.ptx")
         return sorted(path for path in found if wanted(path.stem))
+
+
+@dataclass(frozen=True)
+class Application(Unpacked):
+    """A program's modules that have kernels: those for its newest target, each text once."""
+
+    def modules(self, folder: Path, wanted: Callable[[str], bool]) -> list[Path]:
+        found = _distinct(cache.made_folder(folder, self.fill))
+        return [path for path in found if wanted(path.stem)]
+
+
+@functools.cache
+def _distinct(folder: Path) -> list[Path]:
+    by_target: dict[int, dict[str, Path]] = {}
+    for path in sorted(folder.glob("*.ptx")):
+        text = path.read_bytes()
+        target = re.search(rb"^\.target sm_(\d+)", text, re.MULTILINE)
+        if target and b".entry" in text:
+            by_target.setdefault(int(target[1]), {}).setdefault(cache.digest(text), path)
+    return list(by_target[max(by_target)].values())
 
 
 @dataclass(frozen=True)
@@ -83,13 +104,13 @@ def _from_wheel(requirement: str, pattern: str) -> Unpacked:
     return Unpacked(fill)
 
 
-def _from_python_package(requirement: str, library: str) -> Unpacked:
-    return Unpacked(
+def _from_python_package(requirement: str, library: str) -> Application:
+    return Application(
         lambda folder: _extract_fatbins([install.unpacked(requirement) / library], folder)
     )
 
 
-def _from_conda_forge(package: str, library: str) -> Unpacked:
+def _from_conda_forge(package: str, library: str) -> Application:
     """Only the package's own file is fetched, as the solver wants a GPU's driver."""
 
     def fill(folder: Path) -> None:
@@ -102,7 +123,7 @@ def _from_conda_forge(package: str, library: str) -> Unpacked:
             output_of(["micromamba", "package", "extract", "package.conda", "files"], cwd=fetched)
             _extract_fatbins([fetched / "files" / library], folder)
 
-    return Unpacked(fill)
+    return Application(fill)
 
 
 def _fill_gcc(folder: Path) -> None:
@@ -174,6 +195,37 @@ APPLICATIONS = {
 }
 EVERY_SOURCE = SOURCES | APPLICATIONS
 
+# About 200 kernels of each: light modules from each family of kernels, roughly by its share.
+APPLICATION_SAMPLE = {
+    "gromacs": {
+        "non-bonded forces": (16, 18),
+        "free energy": (4,),
+        "pair lists and buffers": (2, 10, 12, 22, 24, 28, 32),
+        "integration and constraints": (36, 42, 46, 50),
+        "bonded forces": (54,),
+        "PME": (72, 76, 78, 80),
+    },
+    "xgboost": {
+        "data": (10, 30),
+        "ranking": (16,),
+        "metrics": (40,),
+        "objectives": (47, 48),
+        "trees": (54, 60, 63),
+    },
+    "llama": {
+        "quantized products": (99,),
+        "floating-point products": (111,),
+        "attention": (63, 118),
+        "copies and norms": (15, 31),
+    },
+    "lammps": {
+        "pair forces": (1207, 1238),
+        "neighbour lists": (1115,),
+        "bonded forces": (1149,),
+        "integration": (1176,),
+    },
+}
+
 # Names for fixed parts of the corpus.
 SAMPLES = {
     "sample": (
@@ -191,7 +243,12 @@ SAMPLES = {
     "libraries": ("nvjpeg", "curand", "cub", "thrust", "npp-sample"),
     "all": tuple(SOURCES),
     "applications": tuple(APPLICATIONS),
-    "application-sample": ("gromacs/*0", "xgboost/*.[1245]0", "llama/*.[1-4]?", "lammps/*0"),
+    "application-sample": tuple(
+        f"{source}/*.{number}"
+        for source, families in APPLICATION_SAMPLE.items()
+        for numbers in families.values()
+        for number in numbers
+    ),
 }
 
 SELECTION_HELP = (
