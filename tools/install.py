@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+import venv
 from pathlib import Path
 
 from tools import cache
@@ -56,6 +57,9 @@ COMPILER_WHEELS = (
     "nvidia-cuda-cccl==13.0.85",
     "nvidia-cuda-nvrtc==13.0.88",
 )
+# Only for PTX that is newer than ptxas 13.0 reads.
+NEWEST_PTX = (9, 0)
+NEWER_PTXAS_WHEEL = "nvidia-cuda-nvcc==13.5.37"
 JIT_WHEELS = ("nvidia-nvjitlink==13.0.88", "nvidia-cuda-nvrtc==13.0.88")
 # These only read what ptxas wrote, so any release 13 will do.
 READER_RELEASE = r"release 13\."
@@ -83,16 +87,31 @@ def debian(*packages: str) -> None:
         output_of([*apt, "install", "--no-install-recommends", *missing])
 
 
+def _unpack(requirements: tuple[str, ...], folder: Path) -> None:
+    say(f"downloading {' '.join(requirements)}")
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-cache-dir"]
+    output_of([*pip, "--target", folder, *requirements])
+
+
+def _folder_name(requirements: tuple[str, ...]) -> str:
+    return f"{requirements[0].partition('=')[0]}-{cache.digest(*requirements)[:8]}"
+
+
 def unpacked(*requirements: str) -> Path:
     """Unpacks wheels into one folder of the cache, without their dependencies."""
+    folder = CACHE / "wheels" / _folder_name(requirements)
+    return cache.made_folder(folder, functools.partial(_unpack, requirements))
 
-    def unpack(folder: Path) -> None:
-        say(f"downloading {' '.join(requirements)}")
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-cache-dir"]
-        output_of([*pip, "--target", folder, *requirements])
 
-    name = f"{requirements[0].partition('=')[0]}-{cache.digest(*requirements)[:8]}"
-    return cache.made_folder(CACHE / "wheels" / name, unpack)
+def python_with(*requirements: str) -> Path:
+    """The Python of an environment in the cache that has these wheels and no others."""
+
+    def make(folder: Path) -> None:
+        venv.create(folder, symlinks=True)
+        _unpack(requirements, next(folder.glob("lib/python*/site-packages")))
+
+    folder = CACHE / "environments" / _folder_name(requirements)
+    return cache.made_folder(folder, make) / "bin" / "python"
 
 
 def wheels(*requirements: str) -> Path:
@@ -120,6 +139,17 @@ def nvidia(name: str) -> Path:
     if name in ("nvcc", "ptxas"):
         return _nvidia_program(name, COMPILER_RELEASE, COMPILER_WHEELS)
     return _nvidia_program(name, READER_RELEASE, READER_WHEELS)
+
+
+def newer_ptxas() -> Path:
+    return wheels(NEWER_PTXAS_WHEEL) / "bin" / "ptxas"
+
+
+def ptxas_for(ptx: bytes) -> Path:
+    """ptxas 13.0, unless the module's `.version` is too new for it."""
+    version = re.search(rb"^[ \t]*\.version\s+(\d+)\.(\d+)", ptx, re.MULTILINE)
+    is_newer = version and (int(version[1]), int(version[2])) > NEWEST_PTX
+    return newer_ptxas() if is_newer else nvidia("ptxas")
 
 
 def cuda_home() -> Path:

@@ -143,7 +143,7 @@ def arch_of(ptx: bytes) -> str:
 
 def assemble(ptx: bytes, arch: str | None = None, *, relocatable: bool = False) -> Assembly:
     """Runs ptxas, or raises AssemblyError. `relocatable` is its -c, which allows extern symbols."""
-    ptxas = install.nvidia("ptxas")
+    ptxas = install.ptxas_for(ptx)
     flags = ["-v", f"-arch={arch or arch_of(ptx)}", *(["-c"] if relocatable else [])]
     key = cache.digest(install.version_of(ptxas), *flags, ptx)
 

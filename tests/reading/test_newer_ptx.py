@@ -39,7 +39,7 @@ def kernel(name="k", directive="", statement=""):
 
 @pytest.fixture(scope="module")
 def assemble(tmp_path_factory):
-    ptxas = install.wheels("nvidia-cuda-nvcc==13.5.37") / "bin" / "ptxas"
+    ptxas = install.newer_ptxas()
     source = tmp_path_factory.mktemp("newer") / "module.ptx"
 
     def run(ptx):
