@@ -110,6 +110,19 @@ Test(scalars, a_counted_loop_bounds_its_counters) {
     cr_expect_str_eq(range_read_by(2), "1..46 by 3");
 }
 
+Test(scalars, a_latch_of_two_loops_bounds_only_the_one_that_its_edge_goes_round) {
+    analysed("mov.b32 %r1, 0; bra O; B: setp.lt.s32 %p1, %r2, 2; mov.b32 %r1, %r2; @%p1 bra I;"
+             "O: add.s32 %r2, %r1, 1; @%p2 bra E; I: bra B; E: ret;");
+    cr_expect_str_eq(range_read_by(5), "-2147483648..2147483647 by 1");
+}
+
+Test(scalars, a_widened_counter_does_not_cancel_a_wide_one) {
+    Scalars *scalars = analysed(
+        "mov.b32 %r1, 0; mov.b64 %rd1, 0; L: add.s32 %r1, %r1, 1024; add.s64 %rd1, %rd1, 1024;"
+        "@%p1 bra L; cvt.s64.s32 %rd2, %r1; sub.s64 %rd2, %rd2, %rd1; mov.b64 %rd3, %rd2;");
+    cr_expect(!progression_at(scalars, &at(7)->operands[1], at(7)).known);
+}
+
 Test(scalars, a_trip_count_may_be_a_sum) {
     Scalars *scalars =
         analysed("mad.lo.s64 %rd2, %rd3, 4, %rd1; mov.b64 %rd4, %rd3; L: add.s64 %rd4, %rd4, -1;"
@@ -143,7 +156,18 @@ Test(scalars, spreads) {
         {"ld.const.b32 r, [8];", SAME_FOR_LAUNCH},
         {"ld.global.b32 r, [8];", SAME_FOR_WARP},
         {"mov.b32 r, %ctaid.x;", SAME_FOR_WARP},
+        {".shared .b32 tile; mov.b32 r, tile;", SAME_FOR_WARP},
         {"mov.b32 r, %tid.x;", DIFFERS_BY_THREAD},
+        {"ld.param.b32 s, [n]; setp.eq.s32 p, s, 0; @p bra B; setp.gt.s32 p, s, 5; @p bra A; "
+         "mov.b32 s, %tid.x;"
+         "setp.gt.s32 p, s, 3; @p bra B; A: mov.b32 r, 1; bra J; B: mov.b32 r, 2; J:",
+         DIFFERS_BY_THREAD},
+        {"mov.b32 r, 0; L: add.s32 r, r, 1; mov.b32 s, %tid.x; setp.le.s32 p, r, s; @p bra N;"
+         "setp.ne.s32 p, r, 0; @p bra E; N: setp.lt.s32 p, r, 99; @p bra L; E:",
+         DIFFERS_BY_THREAD},
+        {"mov.b32 r, 0; L: add.s32 r, r, 1; mov.b32 s, %tid.x; setp.le.s32 p, r, s; @p bra N;"
+         "st.global.b32 [0], r; N: setp.lt.s32 p, r, 99; @p bra L;",
+         SAME_FOR_WARP},
         {"mov.b32 r, %clock;", DIFFERS_BY_THREAD},
         {"mov.b32 r, 0; L: add.s32 r, r, 1; setp.lt.s32 p, r, 9; @p bra L;", SAME_FOR_WARP},
         {"mov.b32 r, 0; mov.b32 s, %tid.x; L: add.s32 r, r, 1; setp.lt.s32 p, r, s; @p bra L;",

@@ -56,7 +56,7 @@ static void add_branch_facts(Scalars *scalars) {
                        0);
             else if (is_header(to) && to->loop->latch == block)
                 assume(scalars, guard_of(last), holds,
-                       (Fact){FACT_COMPARES, PROVED, .latch = block}, 0);
+                       (Fact){FACT_COMPARES, PROVED, .loop = to->loop}, 0);
         }
     }
 }

@@ -17,8 +17,8 @@ typedef enum FactKind {
 typedef struct Fact {
     FactKind kind;
     Grounds grounds;
-    const Block *from;  /* it holds in the blocks that this dominates, */
-    const Block *latch; /* or else on the way back from this one to its header */
+    const Block *from; /* it holds in the blocks that this dominates, */
+    const Loop *loop;  /* or else on the way round this, from its one latch */
     const Operand *other;
     Compare compare;
     Type type;

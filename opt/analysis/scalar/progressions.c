@@ -38,12 +38,12 @@ static Progression progression_of(Sum sum, int depth) {
         start += part.start * term->scale;
         step += part.step * term->scale;
     }
-    if (!result.known || (result.generic && !result.base) || magnitude(start) > MOST_START ||
-        magnitude(step) > MOST_STEP)
+    /* Steps that cancel between widenings do so only until one of those wraps. */
+    if (!result.known || (result.loop && !step) || (result.generic && !result.base) ||
+        magnitude(start) > MOST_START || magnitude(step) > MOST_STEP)
         return unknown;
     result.start = (int32_t)start;
     result.step = (int32_t)step;
-    result.loop = step ? result.loop : NULL;
     return result;
 }
 

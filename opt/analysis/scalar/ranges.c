@@ -212,8 +212,7 @@ static Interval rising_counter(Scalars *scalars, ValueId id, Interval first, Int
     if (back == phi->input_count || step <= 0 || step > INT16_MAX)
         return all;
     for (const Fact *fact = facts_about(scalars, phi->inputs[back]); fact; fact = fact->next) {
-        if (fact->latch != header->loop->latch ||
-            (fact->compare != CMP_LT && fact->compare != CMP_LE))
+        if (fact->loop != header->loop || (fact->compare != CMP_LT && fact->compare != CMP_LE))
             continue;
         Interval limit = other_range(scalars, fact);
         Interval start = interval_as(first, fact->type);

@@ -24,10 +24,12 @@ static Spread spread_of_operand(const Scalars *scalars, const Operand *operand,
     const Symbol *symbol = operand->symbol;
     if (symbol->space == SPACE_PARAM && symbol->role == ROLE_BODY)
         return DIFFERS_BY_THREAD;
-    /* A frame lies where the calls before it have put it. */
-    bool is_on_stack = symbol->space == SPACE_LOCAL ||
-                       (symbol->space == SPACE_PARAM && !scalars->ssa->cfg->function->is_kernel);
-    return is_on_stack ? SAME_FOR_WARP : SAME_FOR_LAUNCH;
+    /* A frame lies where the calls have put it, and shared memory where its block is in a cluster.
+     */
+    bool is_fixed = symbol->space == SPACE_PARAM
+                        ? scalars->ssa->cfg->function->is_kernel
+                        : symbol->space != SPACE_LOCAL && symbol->space != SPACE_SHARED;
+    return is_fixed ? SAME_FOR_LAUNCH : SAME_FOR_WARP;
 }
 
 static bool branch_diverges(const Scalars *scalars, const Block *block) {
@@ -40,18 +42,35 @@ static bool branch_diverges(const Scalars *scalars, const Block *block) {
     return false;
 }
 
+/* Whether threads may part on the way from `top`, which dominates the block. */
+static bool paths_diverge(const Scalars *scalars, const Block *top, const Block *block) {
+    const Block *found[FARTHEST_SCAN] = {block};
+    for (uint32_t next = 0, count = 1; next < count; next++)
+        for (uint32_t i = 0; found[next] != top && i < found[next]->pred_count; i++) {
+            const Block *from = found[next]->preds[i];
+            uint32_t at = 0;
+            while (at < count && found[at] != from)
+                at++;
+            if (at == FARTHEST_SCAN || branch_diverges(scalars, from))
+                return true;
+            found[at] = from;
+            count += at == count;
+        }
+    return false;
+}
+
 /* Threads that took different ways to a phi get different inputs. A loop's header is no such join.
  */
 static bool joins_divergent_paths(const Scalars *scalars, const Block *block) {
-    if (is_header(block) && block->loop->latch && block->pred_count == 2)
-        return false;
-    for (uint32_t i = 0; i < block->pred_count; i++) {
-        const Block *at = block->preds[i];
-        for (int steps = 0; at && at != block->dominator->dominator; at = at->dominator)
-            if (steps++ == FARTHEST_SCAN || branch_diverges(scalars, at))
-                return true;
-    }
-    return false;
+    return !(is_header(block) && block->loop->latch && block->pred_count == 2) &&
+           paths_diverge(scalars, block->dominator, block);
+}
+
+/* Even a uniform exit parts the threads, if only some of them come to it. */
+static bool exit_diverges(const Scalars *scalars, const Loop *loop, const Block *block) {
+    bool all_come = block->loop == loop && loop->latch && dominates(block, loop->latch);
+    return branch_diverges(scalars, block) ||
+           (!all_come && paths_diverge(scalars, loop->header, block));
 }
 
 /* Where all its operands are the same for the launch. */
@@ -93,11 +112,11 @@ static bool sweep(Scalars *scalars) {
     }
     for (uint32_t i = 0; i < cfg->reachable; i++) {
         const Block *block = cfg->order[i];
-        for (uint32_t s = 0;
-             block->loop && s < block->succ_count && branch_diverges(scalars, block); s++)
+        for (uint32_t s = 0; s < block->succ_count; s++)
             for (const Loop *loop = block->loop; loop && !loop_contains(loop, block->succs[s]);
                  loop = loop->parent)
-                scalars->exits_diverge[loop->id] = true;
+                if (exit_diverges(scalars, loop, block))
+                    scalars->exits_diverge[loop->id] = true;
     }
     return changed;
 }
