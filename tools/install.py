@@ -17,6 +17,7 @@ DEBIAN = {
     "bison": "bison",
     "binutils": "ar",
     "ccache": "ccache",
+    "chromium": "chromium",
     "clang-14": "clang++-14",
     "clang-19": "clang++-19",
     "clang-22": "clang++-22",

@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     env = {"PTXOPT_BUILD": str(folder), **build.SANITIZER_ENVIRONMENT}
     unit_tests = ["meson", "test", "-C", str(folder), "--no-rebuild", "--print-errorlogs"]
     workers = ["--numprocesses", str(JOBS)] if JOBS > 1 else []
-    left_out = {"heavy": not args.all, "own_build": args.sanitize}
+    left_out = {"heavy": not args.all, "own_build": args.sanitize, "browser": args.sanitize}
     markers = " and ".join(f"not {marker}" for marker, is_out in left_out.items() if is_out)
     pytest = [sys.executable, "-m", "pytest", "-q", "-m", markers, *workers, *args.passed_on]
     steps: list[Command] = [pytest] if args.passed_on else [unit_tests, pytest]
