@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import json
+import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -79,3 +80,13 @@ def made_folder(path: Path, fill: Callable[[Path], object]) -> Path:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 folder.rename(path)
     return path
+
+
+def remade_folder(path: Path, key: str, fill: Callable[[Path], object]) -> Path:
+    """Like `made_folder`, but filled afresh whenever its key changes."""
+    stamp = path.parent / ".stamps" / path.name
+    with locked(f"stamp-{path.parent.name}-{path.name}"):
+        if path.exists() and not (stamp.exists() and stamp.read_text() == key):
+            shutil.rmtree(path)
+        write(stamp, key.encode())
+        return made_folder(path, fill)

@@ -20,7 +20,7 @@ FOR_THE_LAUNCHER = ("ccache", "sccache", "clang-tools-22")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     build.add_sanitize_option(parser)
-    parser.add_argument("--all", action="store_true", help="also run the tests that need Triton")
+    parser.add_argument("--all", action="store_true", help="also run the tests that need a JIT")
 
 
 def _chosen_cases(pytest: Command) -> list[str]:
