@@ -32,9 +32,7 @@ core = static_library(
 )
 core_dep = declare_dependency(link_with: core, include_directories: root_include)
 
-libptxopt = shared_library('ptxopt', link_whole: core, version: meson.project_version(), install: true)
 ptxopt_static_dep = declare_dependency(link_with: core, include_directories: [root_include, include_directories('include')])
-install_headers('include/ptxopt.h')
 
 subdir('check')
 subdir('programs')
@@ -44,6 +42,14 @@ ptxopt = executable('ptxopt', ptxopt_sources, dependencies: cli_support_dep, ins
 executable('ptxopt-check', ptxopt_check_sources, dependencies: [check_dep, cli_support_dep], install: true)
 executable('ptxopt-cc', ptxopt_cc_sources, dependencies: wrap_support_dep, install: true)
 executable('ptxopt-ptxas', ptxopt_ptxas_sources, dependencies: wrap_support_dep, install: true)
+
+subdir('python')
+if get_option('wheel')
+  subdir_done()
+endif
+
+libptxopt = shared_library('ptxopt', link_whole: core, version: meson.project_version(), install: true)
+install_headers('include/ptxopt.h')
 
 # The GPU benchmark's runner, and a stand-in for the CUDA driver that runs it on the executor.
 executable('ptxopt-bench', ptxopt_bench_sources, dependencies: [check_dep, cli_support_dep])

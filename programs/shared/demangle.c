@@ -21,8 +21,8 @@ static CxaDemangle *load_demangler(void) {
 }
 
 char *demangle(const char *name, void *context) {
-    static CxaDemangle *function;
-    static bool is_loaded;
+    static _Thread_local CxaDemangle *function;
+    static _Thread_local bool is_loaded;
     (void)context;
     /* Without the prefix, a kernel named `f` would be read as the type `float`. */
     if (strncmp(name, "_Z", 2) != 0)

@@ -39,6 +39,10 @@ def run(args: argparse.Namespace) -> int:
     left_out = {"heavy": not args.all, "own_build": args.sanitize, "browser": args.sanitize}
     markers = " and ".join(f"not {marker}" for marker, is_out in left_out.items() if is_out)
     pytest = [sys.executable, "-m", "pytest", "-q", "-m", markers, *workers, *args.passed_on]
+    if args.sanitize:
+        # Python cannot load a sanitized library, so `import ptxopt` keeps that of the plain build.
+        build.plain("python/libptxopt-python.so")
+        pytest.append("--ignore=tests/python")
     steps: list[Command] = [pytest] if args.passed_on else [unit_tests, pytest]
     if args.passed_on and (cases := _chosen_cases(pytest)):
         steps.insert(0, expectations.command(folder, cases))

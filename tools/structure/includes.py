@@ -21,6 +21,7 @@ MAY_INCLUDE = {
     "check": {"include", "ir", "lexer", "parser", "emit"},
     "lib": {"include", "ir", "lexer", "parser", "emit", "opt"},
     "programs": {"include", "ir", "lexer", "parser", "emit", "opt", "check", "lib"},
+    "python": {"include", "programs"},
 }
 
 
