@@ -32,6 +32,7 @@ static int optimize_file(Command *command, const char *from, const char *to) {
     ptxopt_status status =
         ptxopt_optimize(command->options, input.bytes, input_size_with_nul(&input), &output, &size);
     input_release(&input);
+    printer_flush(printer);
     if (status != PTXOPT_OK) {
         if (!printer->has_errors)
             print_diagnostic(printer, PTXOPT_ERROR, "%s", ptxopt_status_text(status));

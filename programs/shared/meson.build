@@ -11,6 +11,7 @@ cli_support_dep = declare_dependency(
     'json.c',
     'output.c',
     'printer.c',
+    'remarks.c',
     'usage.c',
     c_args: '-D_GNU_SOURCE',
     include_directories: root_include,

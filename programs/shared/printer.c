@@ -124,11 +124,13 @@ static void print_in_source(const Printer *printer, const ptxopt_location *at, c
         fprintf(printer->stream, " (PTX line %u)", at->line);
 }
 
-static void print_remark(Printer *printer, const ptxopt_message *message) {
+static void print_remark(Printer *printer, const ptxopt_message *message, size_t count) {
     bool is_missed = message->kind == PTXOPT_MISSED;
     announce_function(printer, message->function);
     print_in_source(printer, &message->at, BLUE, is_missed ? "remark: missed" : "remark",
                     message->text);
+    if (count > 1)
+        fprintf(printer->stream, " (%zu times)", count);
     if (message->pass)
         fprintf(printer->stream, " [%s]", message->pass);
     putc('\n', printer->stream);
@@ -136,6 +138,12 @@ static void print_remark(Printer *printer, const ptxopt_message *message) {
         print_in_source(printer, &message->cause, CYAN, "note", "because of this statement");
         putc('\n', printer->stream);
     }
+}
+
+void printer_flush(Printer *printer) {
+    for (const FoldedRemark *remark = printer->remarks.head; remark; remark = remark->next)
+        print_remark(printer, &remark->first, remark->count);
+    remarks_clear(&printer->remarks);
 }
 
 static void print_statistic(Printer *printer, const ptxopt_message *message) {
@@ -160,12 +168,15 @@ static void print_about(Printer *printer, const ptxopt_message *message, const c
         break;
     case PTXOPT_APPLIED:
     case PTXOPT_MISSED:
-        print_remark(printer, message);
+        if (!remarks_add(&printer->remarks, message))
+            print_remark(printer, message, 1);
         break;
     case PTXOPT_STATISTIC:
+        printer_flush(printer);
         print_statistic(printer, message);
         break;
     case PTXOPT_DUMP:
+        printer_flush(printer);
         fputs(message->text, printer->stream);
         break;
     }
@@ -189,6 +200,7 @@ void print_diagnostic(Printer *printer, ptxopt_message_kind kind, const char *fo
 }
 
 void printer_finish(Printer *printer) {
+    printer_flush(printer);
     if (printer->json)
         fputs(printer->has_elements ? "\n]\n" : "[]\n", printer->stream);
     fflush(printer->stream);

@@ -2,7 +2,7 @@
 #ifndef PROGRAMS_SHARED_PRINTER_H
 #define PROGRAMS_SHARED_PRINTER_H
 
-#include "include/ptxopt.h"
+#include "programs/shared/remarks.h"
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -17,17 +17,21 @@ typedef struct Printer {
     bool has_elements;
     bool has_statistics_heading;
     char *function; /* the one that the last "In function" line named */
+    FoldedRemarks remarks;
 } Printer;
 
 /* Prints to standard error, in colour if that is a terminal and NO_COLOR is not set. */
 Printer printer_create(const char *program);
 
-/* A ptxopt_listener whose context is a Printer. */
+/* A ptxopt_listener whose context is a Printer. Remarks in text wait for printer_flush. */
 void print_message(const ptxopt_message *message, void *context);
 
 /* An error or a warning that has no place in a file. */
 __attribute__((format(printf, 3, 4))) void
 print_diagnostic(Printer *printer, ptxopt_message_kind kind, const char *format, ...);
+
+/* Prints the remarks that wait, with a count in place of the repeats. */
+void printer_flush(Printer *printer);
 
 void printer_finish(Printer *printer);
 

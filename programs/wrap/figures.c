@@ -122,8 +122,25 @@ static void print_row(FILE *stream, const char *label, unsigned before, unsigned
     fprintf(stream, "  %-20s %8u %8u\n", label, before, after);
 }
 
+/* One line, so that those of a whole build can be picked out and added up. */
+static void print_total(FILE *stream, const char *title, unsigned kernels,
+                        const PtxasFigures *before, const PtxasFigures *after) {
+    fprintf(stream, "%s: total: %u kernel%s, ", title, kernels, kernels == 1 ? "" : "s");
+    if (before->instructions && after->instructions)
+        fprintf(stream, "%u > %u instructions, ", before->instructions, after->instructions);
+    fprintf(stream, "%u > %u stack bytes\n", before->stack, after->stack);
+}
+
+static void add_kernel(PtxasFigures *total, const PtxasFigures *kernel) {
+    total->instructions += kernel->instructions;
+    total->stack += kernel->stack;
+}
+
 void figures_report(FILE *stream, const char *title, FigureList before, FigureList after,
                     Words kept) {
+    PtxasFigures old_total = {0};
+    PtxasFigures new_total = {0};
+    unsigned kernels = 0;
     for (size_t i = 0; i < before.count; i++) {
         const PtxasFigures *old = &before.items[i];
         const PtxasFigures *new = figures_find(after, old->name);
@@ -135,9 +152,16 @@ void figures_report(FILE *stream, const char *title, FigureList before, FigureLi
         if (old->sm) {
             print_row(stream, "registers", old->registers, new->registers);
             print_row(stream, "resident warps", resident_warps(old), resident_warps(new));
+            add_kernel(&old_total, old);
+            add_kernel(&new_total, new);
+            kernels++;
         }
         print_row(stream, "stack bytes", old->stack, new->stack);
         print_row(stream, "spill store bytes", old->spill_stores, new->spill_stores);
         print_row(stream, "spill load bytes", old->spill_loads, new->spill_loads);
+        if (old->instructions && new->instructions)
+            print_row(stream, "instructions", old->instructions, new->instructions);
     }
+    if (kernels > 0)
+        print_total(stream, title, kernels, &old_total, &new_total);
 }

@@ -1,4 +1,4 @@
-/* What `ptxas -v` says of each function. */
+/* What ptxas made of each function: what its -v says, and the size of the code. */
 #ifndef PROGRAMS_WRAP_FIGURES_H
 #define PROGRAMS_WRAP_FIGURES_H
 
@@ -11,6 +11,7 @@ typedef struct PtxasFigures {
     unsigned sm;                               /* 0 unless this is a kernel, as is `registers` */
     unsigned registers;                        /* a thread's */
     unsigned stack, spill_stores, spill_loads; /* in bytes */
+    unsigned instructions;                     /* 0 unless they were counted in the cubin */
 } PtxasFigures;
 
 typedef struct FigureList {

@@ -1,6 +1,7 @@
 #include "programs/wrap/job_run.h"
 
 #include "programs/shared/output.h"
+#include "programs/wrap/cubin.h"
 #include "programs/wrap/demands.h"
 #include "programs/wrap/guard.h"
 #include "programs/wrap/inspect.h"
@@ -8,6 +9,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool reject_local_copies(const PtxasJob *job, FigureList figures) {
@@ -25,6 +27,17 @@ static bool reject_local_copies(const PtxasJob *job, FigureList figures) {
         found = true;
     }
     return found;
+}
+
+/* What went to a pipe or a device cannot be read back, so it is assembled once more. */
+static void count_instructions(const PtxasJob *job, const Assembly *assembly) {
+    const char *cubin = job->ptxas.output;
+    struct stat file;
+    if (lstat(cubin, &file) != 0 || !S_ISREG(file.st_mode)) {
+        cubin = scratch_file("counted.cubin");
+        assemble(job, assembly->ptx, cubin);
+    }
+    cubin_count_instructions(cubin, assembly->figures);
 }
 
 static void print_outcome(const PtxasJob *job, const JobAttempt *attempt, FigureList before,
@@ -77,8 +90,11 @@ static int run_with_choices(PtxasJob *job) {
     JobAttempt attempt = attempt_choices(job);
     FigureList before = attempt.assembly.figures;
     GuardVerdict verdict = {0};
-    if ((settings->guard || settings->report) && is_rewritten(job, &attempt))
-        before = assemble(job, job->input, scratch_file("original.cubin")).figures;
+    if ((settings->guard || settings->report) && is_rewritten(job, &attempt)) {
+        const char *original = scratch_file("original.cubin");
+        before = assemble(job, job->input, original).figures;
+        cubin_count_instructions(original, before);
+    }
     if (settings->guard && is_rewritten(job, &attempt))
         verdict = guard_attempt(job, &attempt, before);
     if (attempt.assembly.status != 0 && is_rewritten(job, &attempt)) {
@@ -99,6 +115,8 @@ static int run_with_choices(PtxasJob *job) {
         return fail(job);
     if (attempt.rewrite.failure && !tolerate(settings, attempt.rewrite.failure))
         return fail(job);
+    if (settings->report && !is_refused)
+        count_instructions(job, &attempt.assembly);
     print_outcome(job, &attempt, before, verdict);
     if (settings->fail_on_local_copy && reject_local_copies(job, attempt.assembly.figures))
         return fail(job);

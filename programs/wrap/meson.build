@@ -6,6 +6,7 @@ wrap_support_dep = declare_dependency(
     'arguments.c',
     'assembly.c',
     'caches.c',
+    'cubin.c',
     'demands.c',
     'figures.c',
     'guard.c',

@@ -196,6 +196,6 @@ def test_a_spent_budget_leaves_other_loops_theirs(optimize):
 
 
 def test_a_long_row_of_checks_takes_one_round_of_folding(optimize):
-    output, remarks = optimize.run(shapes.early_exits(3000).encode(), "--remarks")
+    output, remarks = optimize.run(shapes.early_exits(3000).encode(), "--remarks=json")
     assert output.count(b"mad.wide") == 2
     assert remarks.count("removed instructions whose results nothing needs") == 1

@@ -23,7 +23,7 @@ from tests.support.adoption import (
     stack_sizes,
 )
 from tools import install
-from tools.corpus import CURAND_WHEEL
+from tools.corpus.libraries import CURAND_WHEEL
 from tools.paths import ROOT
 
 
