@@ -12,10 +12,10 @@ struct Loop {
     Block *header;
     Loop *parent;
     uint32_t id;
-    uint32_t last;  /* the loops inside it are those with ids in (id, last] */
-    Block *latch;   /* NULL if there are several */
-    Block *exiting; /* the one block with an edge out of the loop; NULL for none or several */
-    uint32_t exit_count;
+    uint32_t last;       /* the loops inside it are those with ids in (id, last] */
+    Block *latch;        /* NULL if there are several */
+    Block *exiting;      /* the one block with an edge out of the loop; NULL for none or several */
+    uint32_t exit_count; /* up to 2 */
 };
 
 struct Block {

@@ -15,7 +15,8 @@ Region loop_region(Arena *arena, const Cfg *cfg, const Loop *loop) {
 typedef struct RegionCloner {
     const Ssa *ssa;
     Function *function;
-    bool *has_block; /* by id */
+    bool *has_block;              /* by id */
+    bool *is_shared, *is_written; /* by register id: it has a value that leaves, or stays inside */
     StmtList copied;
     Renames renames;
     Builder at;
@@ -30,6 +31,32 @@ static bool is_copied(const RegionCloner *cloner, const Stmt *stmt) {
            (stmt->scope || !is_shared);
 }
 
+/* Whether the value is made in the region, from none outside, and used nowhere else. */
+static bool stays_inside(const RegionCloner *cloner, ValueId id) {
+    const Ssa *ssa = cloner->ssa;
+    const Value *value = value_of(ssa, id);
+    const Block *home = home_of(ssa, id);
+    for (uint32_t i = 0; value->kind == VALUE_PHI && i < value->input_count; i++)
+        if (!cloner->has_block[home->preds[i]->id] &&
+            value_of(ssa, value->inputs[i])->kind != VALUE_UNDEFINED)
+            return false;
+    EACH_USE (use, ssa, id)
+        if (!cloner->has_block[use_block(ssa, use)->id])
+            return false;
+    return cloner->has_block[home->id];
+}
+
+static void sort_registers(RegionCloner *cloner, Arena *scratch) {
+    cloner->is_shared = NEW_ARRAY(scratch, bool, cloner->function->registers.count);
+    cloner->is_written = NEW_ARRAY(scratch, bool, cloner->function->registers.count);
+    for (ValueId id = 1; id < cloner->ssa->count; id++) {
+        const Value *value = value_of(cloner->ssa, id);
+        if (value->use_count && value->kind != VALUE_UNDEFINED)
+            (stays_inside(cloner, id) ? cloner->is_written : cloner->is_shared)[value->reg->id] =
+                true;
+    }
+}
+
 static bool is_named_at_end(const RegionCloner *cloner, const Operand *operand) {
     const Function *function = cloner->function;
     if (operand->kind == OPERAND_LABEL)
@@ -39,7 +66,9 @@ static bool is_named_at_end(const RegionCloner *cloner, const Operand *operand) 
                                                              : NULL;
     if (!symbol || symbol->role == ROLE_MODULE)
         return !symbol || !function->hides_module_names;
-    /* What is declared in a `{ }` of the region is declared again in the copy. */
+    /* What is declared in a `{ }` of the region is declared again, and so cannot be shared. */
+    if (symbol->scope && operand->kind == OPERAND_REGISTER && cloner->is_shared[operand->reg->id])
+        return false;
     return symbol->scope ? symbol->declaration && is_copied(cloner, symbol->declaration)
                          : !symbol->shadowed;
 }
@@ -60,6 +89,10 @@ static bool can_clone_region(const RegionCloner *cloner, Region region) {
         for (uint32_t p = 0; block != region.entry && p < block->pred_count; p++)
             if (!cloner->has_block[block->preds[p]->id])
                 return false;
+    const Stmt *start = region.entry->first;
+    if (start->kind == STMT_OPEN ? start->scope && cloner->function->scopes.items[start->scope]
+                                 : start->scope)
+        return false;
     const Stmt *opening = NULL;
     EACH_STMT (stmt, cloner->function) {
         opening = stmt->scope ? (opening ? opening : stmt) : NULL;
@@ -72,21 +105,6 @@ static bool can_clone_region(const RegionCloner *cloner, Region region) {
     return true;
 }
 
-/* Whether the value is made in the region, from none outside, and used nowhere else. */
-static bool stays_inside(const RegionCloner *cloner, ValueId id) {
-    const Ssa *ssa = cloner->ssa;
-    const Value *value = value_of(ssa, id);
-    const Block *home = home_of(ssa, id);
-    for (uint32_t i = 0; value->kind == VALUE_PHI && i < value->input_count; i++)
-        if (!cloner->has_block[home->preds[i]->id] &&
-            value_of(ssa, value->inputs[i])->kind != VALUE_UNDEFINED)
-            return false;
-    EACH_USE (use, ssa, id)
-        if (!cloner->has_block[use_block(ssa, use)->id])
-            return false;
-    return cloner->has_block[home->id];
-}
-
 static bool can_be_fresh(const Register *reg) {
     return reg->symbol->role == ROLE_BODY && reg->symbol->vector == 1 && !reg->pinned &&
            (reg->type.bits == 1 || (reg->type.bits >= 16 && reg->type.bits <= 64)) &&
@@ -94,7 +112,6 @@ static bool can_be_fresh(const Register *reg) {
 }
 
 static void choose_names(RegionCloner *cloner, Arena *scratch) {
-    const Ssa *ssa = cloner->ssa;
     Function *function = cloner->function;
     Renames *renames = &cloner->renames;
     uint32_t register_count = function->registers.count;
@@ -111,18 +128,11 @@ static void choose_names(RegionCloner *cloner, Arena *scratch) {
         else if (stmt->kind == STMT_LABEL || stmt->kind == STMT_TABLE)
             (renames->labels[stmt->label->id] = fresh_label(function))->kind = stmt->label->kind;
     }
-    bool *is_shared = NEW_ARRAY(scratch, bool, register_count);
-    bool *is_written = NEW_ARRAY(scratch, bool, register_count);
-    for (ValueId id = 1; id < ssa->count; id++) {
-        const Value *value = value_of(ssa, id);
-        if (value->use_count && value->kind != VALUE_UNDEFINED)
-            (stays_inside(cloner, id) ? is_written : is_shared)[value->reg->id] = true;
-    }
     for (uint32_t id = 0; id < register_count; id++) {
         const Register *reg = function->registers.items[id];
         if (reg->symbol->scope && renames->symbols[reg->symbol->id])
             copy_register(function, renames, reg);
-        else if (is_written[id] && !is_shared[id] && can_be_fresh(reg))
+        else if (cloner->is_written[id] && !cloner->is_shared[id] && can_be_fresh(reg))
             renames->registers[id] = fresh_register(function, reg->type.bits).reg;
     }
 }
@@ -177,6 +187,7 @@ Label *clone_region(Arena *scratch, const Ssa *ssa, Region region) {
     RegionCloner cloner = {ssa, function, NEW_ARRAY(scratch, bool, ssa->cfg->count)};
     for (uint32_t i = 0; i < region.blocks.count; i++)
         cloner.has_block[region.blocks.items[i]->id] = true;
+    sort_registers(&cloner, scratch);
     if (!can_clone_region(&cloner, region))
         return NULL;
     choose_names(&cloner, scratch);

@@ -57,9 +57,20 @@ static void number_loops(Finder *finder, Cfg *cfg) {
     }
 }
 
-static void note_exit(Loop *loop, Block *block, const Block *to) {
-    for (; loop && !(to && loop_contains(loop, to)); loop = loop->parent)
+/* The nearest loop, from this one outwards, whose exits are still counted. `beyond` is by loop. */
+static Loop *still_counted(Loop **beyond, Loop *loop) {
+    for (; loop && loop->exit_count == 2; loop = beyond[loop->id])
+        if (beyond[loop->id] && beyond[loop->id]->exit_count == 2)
+            beyond[loop->id] = beyond[beyond[loop->id]->id];
+    return loop;
+}
+
+static void note_exit(Loop **beyond, Block *block, const Block *to) {
+    for (Loop *loop = still_counted(beyond, block->loop); loop && !(to && loop_contains(loop, to));
+         loop = still_counted(beyond, loop->parent)) {
         loop->exiting = loop->exit_count++ ? NULL : block;
+        beyond[loop->id] = loop->parent;
+    }
 }
 
 void cfg_find_loops(Arena *arena, Cfg *cfg) {
@@ -76,11 +87,12 @@ void cfg_find_loops(Arena *arena, Cfg *cfg) {
             collect_loop(&finder, header);
     }
     number_loops(&finder, cfg);
+    Loop **beyond = NEW_ARRAY(arena, Loop *, cfg->loop_count);
     for (uint32_t i = 0; cfg->loop_count && i < cfg->reachable; i++) {
         Block *block = cfg->order[i];
         for (uint32_t s = 0; s < block->succ_count; s++)
-            note_exit(block->loop, block, block->succs[s]);
+            note_exit(beyond, block, block->succs[s]);
         if (block->leaves)
-            note_exit(block->loop, block, NULL);
+            note_exit(beyond, block, NULL);
     }
 }

@@ -13,7 +13,8 @@ typedef struct OpcodeRecord {
      *   d  the same, or a wider register   s  of the source type, or a wider register
      *   p  a predicate    u  an integer of 32 bits    a  an address    ?  anything */
     const char *operands;
-    Opcode opcode; /* OP_UNKNOWN stands for OP_OTHER here */
+    const char *types; /* the classes that it takes, by their letters; packed ones always do */
+    Opcode opcode;     /* OP_UNKNOWN stands for OP_OTHER here */
     Effects effects;
     /* Besides types, vector sizes and state spaces. A final `*` stands for any ending. */
     const char *modifiers;

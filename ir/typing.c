@@ -9,7 +9,7 @@ static char letter_at(const Mnemonic *mnemonic, uint32_t position) {
     for (; letters && *letters; letters++)
         if (*letters != '|' && position-- == 0)
             return *letters;
-    return '?';
+    return '\0';
 }
 
 Type operand_type(const Mnemonic *mnemonic, uint32_t position) {
@@ -32,8 +32,8 @@ Type operand_type(const Mnemonic *mnemonic, uint32_t position) {
 static bool classes_agree(Type held, Type wanted) {
     if (held.kind == CLASS_PREDICATE || wanted.kind == CLASS_PREDICATE)
         return held.kind == wanted.kind;
-    return held.kind == CLASS_BITS || wanted.kind == CLASS_BITS ||
-           type_is_integer(held) == type_is_integer(wanted) || wanted.kind == CLASS_OTHER;
+    return held.kind == CLASS_BITS || wanted.kind == CLASS_BITS || held.kind == CLASS_OTHER ||
+           wanted.kind == CLASS_OTHER || type_is_integer(held) == type_is_integer(wanted);
 }
 
 static const char *leaf_fault(const Operand *leaf, Type wanted, bool may_be_wider) {
@@ -52,6 +52,7 @@ static const char *leaf_fault(const Operand *leaf, Type wanted, bool may_be_wide
         return "a register is of the wrong type";
     if (held.bits < wanted.bits)
         return "a register is too narrow";
+    may_be_wider &= held.kind != CLASS_FLOAT || wanted.kind != CLASS_FLOAT;
     return held.bits > wanted.bits && !may_be_wider ? "a register is too wide" : NULL;
 }
 
@@ -78,6 +79,20 @@ static const char *operand_fault(const Stmt *stmt, uint32_t position, Operands l
         leaves.items->kind != OPERAND_REGISTER && leaves.items->kind != OPERAND_SINK &&
         leaves.items->kind != OPERAND_UNKNOWN)
         return "a result is no register";
+    const Operand *first = leaves.items;
+    Opcode opcode = mnemonic->opcode;
+    if (first->kind == OPERAND_SPECIAL && !first->number && opcode != OP_MOV && opcode != OP_CVT)
+        return "only a mov or a cvt takes a special register";
+    if (opcode != OP_MOV && mnemonic->vector == 1 && !strchr("ds", letter) &&
+        mnemonic->type.kind != CLASS_OTHER &&
+        ((first->flags & IN_BRACES) || (position && first->kind == OPERAND_SINK)))
+        return "an operand is no single value";
+    bool is_whole = first->kind == OPERAND_REGISTER && !first->selector;
+    if (letter == 'd' && opcode != OP_CVT &&
+        mnemonic->vector != (first->flags & IN_BRACES ? leaves.count
+                             : is_whole               ? first->reg->symbol->vector
+                                                      : 1))
+        return "the data has too many or too few elements";
     /* A `mov` packs or unpacks the parts in its braces. */
     if (mnemonic->vector == 1 && (leaves.items->flags & IN_BRACES))
         wanted.bits /= (uint8_t)leaves.count;
@@ -90,16 +105,40 @@ static const char *operand_fault(const Stmt *stmt, uint32_t position, Operands l
     return fault;
 }
 
+static bool takes_class(const char *classes, Type type) {
+    return type.kind >= CLASS_OTHER || (type.kind && strchr(classes, " pbusf"[type.kind]));
+}
+
+static const char *mnemonic_fault(const Mnemonic *mnemonic) {
+    const char *classes = mnemonic->record->types;
+    Opcode opcode = mnemonic->opcode;
+    if (classes && (!takes_class(classes, mnemonic->type) ||
+                    (opcode == OP_CVT && !takes_class(classes, mnemonic->source_type))))
+        return "the opcode does not take this type";
+    if (opcode == OP_SETP &&
+        (!mnemonic->compare || (mnemonic->type.kind == CLASS_BITS && mnemonic->compare > CMP_NE)))
+        return "the type has no such comparison";
+    bool multiplies = (opcode == OP_MUL || opcode == OP_MAD) && type_is_integer(mnemonic->type);
+    return multiplies && !(mnemonic->modifiers & (MOD_LO | MOD_HI | MOD_WIDE))
+               ? "a product needs .lo, .hi or .wide"
+               : NULL;
+}
+
 const char *typing_fault(const Stmt *stmt) {
+    const Mnemonic *mnemonic = stmt->mnemonic;
     const Operand *guard = guard_of(stmt);
     if (guard && guard->kind == OPERAND_REGISTER && guard->reg->type.kind != CLASS_PREDICATE)
         return "the guard is no predicate";
-    if (!stmt->mnemonic->understood && stmt->added)
-        return "the opcode table does not have this instruction";
-    const char *fault = NULL;
+    if (!mnemonic->understood)
+        return stmt->added ? "the opcode table does not have this instruction" : NULL;
+    if (!mnemonic->record->operands)
+        return NULL;
+    const char *fault = mnemonic_fault(mnemonic);
     uint32_t position = 0;
-    for (; !fault && letter_at(stmt->mnemonic, position) != '?' && operand_at(stmt, position).count;
-         position++)
-        fault = operand_fault(stmt, position, operand_at(stmt, position));
-    return !fault && stmt->count < stmt->mnemonic->least_operands ? "an operand is missing" : fault;
+    for (; !fault && operand_at(stmt, position).count; position++)
+        fault = letter_at(mnemonic, position)
+                    ? operand_fault(stmt, position, operand_at(stmt, position))
+                    : "there is an operand too many";
+    return !fault && position < strcspn(mnemonic->record->operands, "|") ? "an operand is missing"
+                                                                         : fault;
 }

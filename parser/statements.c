@@ -1,5 +1,5 @@
 #include "parser/statements.h"
-#include "ir/opcodes.h"
+#include "ir/typing.h"
 #include "parser/errors.h"
 #include "parser/functions.h"
 #include "parser/scopes.h"
@@ -264,13 +264,21 @@ static bool fits_place(const Mnemonic *mnemonic, const Operand *leaf, bool is_fi
            (leaf->flags & IS_WRITTEN);
 }
 
+/* ptxas takes `reg+imm` of any width, and converts it by no documented rule. */
+static bool is_converted_sum(const Stmt *stmt, uint32_t index) {
+    const Operand *leaf = &stmt->operands[index];
+    return leaf->kind == OPERAND_REGISTER && (leaf->number || (leaf->flags & PLUS_ZERO)) &&
+           !(leaf->flags & IN_BRACKETS) &&
+           leaf->reg->type.bits != operand_type(stmt->mnemonic, index).bits;
+}
+
 /* Passes rely on this much. It is for ptxas to say what is wrong with an instruction that fails. */
 static bool has_known_shape(const Stmt *stmt) {
     uint32_t least = stmt->mnemonic->least_operands;
     bool is_first = true;
     for (uint32_t i = 0; least && i < stmt->count; i++) {
         is_first &= i == 0 || (stmt->operands[i].flags & CONTINUES);
-        if (!fits_place(stmt->mnemonic, &stmt->operands[i], is_first))
+        if (!fits_place(stmt->mnemonic, &stmt->operands[i], is_first) || is_converted_sum(stmt, i))
             return false;
     }
     return stmt->mnemonic->opcode != OP_UNKNOWN && stmt->count >= least;

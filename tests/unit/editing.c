@@ -142,6 +142,8 @@ Test(cloner, only_what_stays_inside_gets_a_fresh_register) {
 Test(cloner, a_value_that_leaves_and_comes_back_is_shared) {
     cr_assert(clone_loop("O: mov.b32 %r2, 0; H: add.s32 %r1, %r1, 1; @%p1 bra H; @%p2 bra O;", 1));
     ASSERT_PRINTS("ret; $opt_L4: $opt_L2: add.s32 %r1, %r1, 1;");
+    cr_expect(!clone_loop(
+        "O: mov.b32 %r2, 0; H: { .reg .b32 t; add.s32 t, t, 1; } @%p1 bra H; @%p2 bra O;", 1));
 }
 
 Test(cloner, a_scope_is_declared_again_and_storage_is_not) {
@@ -163,6 +165,7 @@ Test(cloner, refuses_what_would_mean_something_else) {
         "{ .reg .b32 t; H: add.s32 t, t, 1; @%p1 bra H; }",
         "H: { .shared .b32 s; st.shared.b32 [s], 1; } @%p1 bra H;",
         "T: .branchtargets H, E; H: brx.idx %r1, T; E: ret;",
+        "bra H; B: { .reg .pred t; @t bra E; } H: @%p1 bra B; E: ret;",
     };
     for (size_t i = 0; i < COUNT_OF(bodies); i++)
         cr_expect(!clone_loop(bodies[i], 0) && !function->changed, "%s", bodies[i]);
@@ -213,6 +216,13 @@ Test(verifier, tells_each_ill_typed_instruction_from_its_twin) {
         {"add.f32 %f1, %f1, 1.0;", "add.f32 %f1, %f1, 1;", "stands for a float"},
         {"mov.b32 %r1, 0f00000000;", "mov.u32 %r1, 0f00000000;", "stands for an integer"},
         {"neg.s32 %r1, %r2;", "neg.s32 %r1;", "missing"},
+        {"popc.b32 %r1, %r2;", "popc.b32 %r1, %r2, 1;", "too many"},
+        {"ld.global.v2.u32 {%r1, %r2}, [0];", "ld.global.v2.u32 %r1, [0];", "too few elements"},
+        {"cvt.u64.u32 %rd1, %tid.x;", "add.s32 %r1, %r1, %tid.x;", "only a mov"},
+        {"mov.b64 %rd1, {%r1, %r2};", "not.b64 %rd1, {%r1, %r2};", "no single value"},
+        {"and.b32 %r1, %r1, 1;", "and.u32 %r1, %r1, 1;", "does not take"},
+        {"setp.ne.b32 %p1, %r1, 0;", "setp.lt.b32 %p1, %r1, 0;", "no such comparison"},
+        {"mul.lo.s32 %r1, %r1, 3;", "mul.s32 %r1, %r1, 3;", "needs .lo"},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         const Stmt *where;

@@ -92,7 +92,7 @@ static void check_exits(const Cfg *cfg, const Loop *loop, BlockSet body) {
         exiting = own ? block : exiting;
         exits += own;
     }
-    cr_assert_eq(loop->exit_count, exits);
+    cr_assert_eq(loop->exit_count, exits < 2 ? exits : 2);
     cr_assert_eq(loop->exiting, exits == 1 ? exiting : NULL);
 }
 

@@ -123,6 +123,17 @@ Test(scalars, a_widened_counter_does_not_cancel_a_wide_one) {
     cr_expect(!progression_at(scalars, &at(7)->operands[1], at(7)).known);
 }
 
+Test(scalars, only_whole_addresses_compare_as_their_offsets) {
+    static const char *const spaces[] = {"shared", "global"};
+    for (size_t i = 0; i < COUNT_OF(spaces); i++) {
+        Scalars *scalars = analysed(FORMAT(
+            ".%s .b8 a[64]; mov.u64 %%rd1, a; cvt.u32.u64 %%r1, %%rd1; add.s32 %%r2, %%r1, 64;"
+            "L: add.s32 %%r1, %%r1, 4; setp.lt.s32 %%p1, %%r1, %%r2; @%%p1 bra L;",
+            spaces[i]));
+        cr_expect_eq(trip_count(scalars, pass.cfg->loops[0]), i ? 0 : 16);
+    }
+}
+
 Test(scalars, a_trip_count_may_be_a_sum) {
     Scalars *scalars =
         analysed("mad.lo.s64 %rd2, %rd3, 4, %rd1; mov.b64 %rd4, %rd3; L: add.s64 %rd4, %rd4, -1;"
