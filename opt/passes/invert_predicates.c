@@ -261,6 +261,15 @@ static bool is_close_before(Pass *pass, const Stmt *earlier, const Stmt *later) 
            pays(pass, (Cost){.time = held - PRICE_OF_INSTRUCTION});
 }
 
+/* ptxas makes one instruction of a comparison and the `and` or `or` that takes its result, unless
+ * something else needs the bare result. */
+static bool feeds_only_logic(const Pass *pass, const Stmt *setp) {
+    EACH_USE (use, pass->ssa, setp->operands->value)
+        if (!use->stmt || !(is_opcode(use->stmt, OP_AND) || is_opcode(use->stmt, OP_OR)))
+            return false;
+    return true;
+}
+
 static void share_comparison(Inverter *inverter, Stmt *setp) {
     Pass *pass = inverter->pass;
     Key key;
@@ -279,6 +288,8 @@ static void share_comparison(Inverter *inverter, Stmt *setp) {
     const char *why = obstacle(inverter, setp->operands->value, is_inverse, &cause);
     if (!why && !pays(pass, (Cost){.predicates = 1, .from = earlier, .to = setp}))
         why = "registers are scarce here, and a longer-lived predicate could cause a spill";
+    if (!why && !pass->optimizer->settings->passes_were_named && feeds_only_logic(pass, earlier))
+        why = "ptxas fuses the earlier comparison with its user, and sharing it would undo that";
     if (why) {
         remark_missed(pass, setp, why, cause);
     } else if (begin_rewrite(pass, setp,
