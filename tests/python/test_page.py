@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
 from ptxopt.report import page_data
 from ptxopt.report.model import Counts, Kernel, Obstacle, Report
 from ptxopt.report.page import render
-
 from tools import install
 
 pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("page")]

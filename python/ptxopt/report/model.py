@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 TENTH = 0.9
@@ -90,6 +91,14 @@ class Report:
     kernels: tuple[Kernel, ...]
     left_out: tuple[tuple[str, str], ...] = ()
     """Modules that could not be measured, each with the reason."""
+
+
+def distinct(kernels: Iterable[Kernel]) -> tuple[Kernel, ...]:
+    """A template's kernel comes with each source that uses it. Where it counts alike, it is one."""
+    found: dict[tuple[str, str, Counts, Counts], Kernel] = {}
+    for kernel in kernels:
+        found.setdefault((kernel.name, kernel.arch, kernel.before, kernel.after), kernel)
+    return tuple(found.values())
 
 
 def summarize(kernels: tuple[Kernel, ...]) -> Summary:

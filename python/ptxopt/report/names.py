@@ -33,13 +33,13 @@ def _without_namespaces(name: str) -> str:
 
 
 def shortened(demangled: str, width: int) -> str:
-    """Drops what tells least first: parameters, namespaces, and the innermost template arguments."""
+    """Drops what tells least first: parameters, namespaces, then inner template arguments."""
     if len(demangled) <= width:
         return demangled
     name = _without_parameters(demangled.removeprefix("void ").replace(ANONYMOUS, ""))
     if len(name) > width:
         name = _without_namespaces(name)
-    # Templates often differ only inside, so a level that is cut off tells more than none.
-    for depth in range(4, 0, -1):
+    # A launcher's kernels differ only in its arguments' arguments, so those stay, if only in part.
+    for depth in (4, 3, 2):
         name = name if len(name) <= width else _to_depth(name, depth)
     return name if len(name) <= width else name[: width - 1] + "…"

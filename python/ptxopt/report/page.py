@@ -5,6 +5,7 @@ import hashlib
 from importlib import resources
 
 import jinja2
+
 from ptxopt.report import page_data
 from ptxopt.report.model import Report, causes, summarize
 

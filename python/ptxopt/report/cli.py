@@ -1,0 +1,153 @@
+"""ptxopt-report: from the inputs to the text, the JSON and the page."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
+from pathlib import Path
+
+import platformdirs
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from ptxopt.report import outputs, page, survey, text, toolkit
+from ptxopt.report.assembler import Assembler
+from ptxopt.report.errors import NoPtxError, ReportError
+from ptxopt.report.inputs import Extractor, Module
+from ptxopt.report.measure import Measured, Measurer
+from ptxopt.report.model import Report, distinct
+from ptxopt.report.options import parse
+from ptxopt.report.store import Store
+
+INTERRUPTED = 128 + signal.SIGINT
+
+
+def _console(*, stderr: bool) -> Console:
+    """Names are text, and may hold what looks like markup."""
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def _say(kind: str, message: object) -> None:
+    print(f"ptxopt-report: {kind}: {message}", file=sys.stderr)
+
+
+def _measurer(options: argparse.Namespace) -> Measurer:
+    store = Store(
+        Path(os.environ.get("PTXOPT_CACHE") or platformdirs.user_cache_path("ptxopt")).absolute()
+    )
+    assembler = Assembler(toolkit.find("ptxas"), toolkit.find("nvdisasm"), store)
+    known = toolkit.targets_of(assembler.ptxas)
+    if options.arch and options.arch not in known:
+        raise ReportError(f"this ptxas has no {options.arch}; it has {', '.join(sorted(known))}")
+    return Measurer(assembler, options.flags, options.arch)
+
+
+def _modules(options: argparse.Namespace, extractor: Extractor) -> list[Module]:
+    found: list[Module] = []
+    for path in options.inputs:
+        try:
+            found += extractor.modules(path)
+        except NoPtxError as error:
+            if len(options.inputs) == 1:
+                raise
+            _say("warning", error)
+    modules = survey.worth_measuring(found, options.kernel)
+    if not modules:
+        is_filtered = found and options.kernel
+        raise ReportError(
+            "no kernel's name matches --kernel" if is_filtered else "there is no kernel to measure"
+        )
+    return modules
+
+
+def _measure(
+    options: argparse.Namespace, measurer: Measurer, modules: list[Module]
+) -> list[Measured]:
+    console = _console(stderr=True)
+    columns = (
+        TextColumn("{task.description}"),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+    )
+    with Progress(
+        *columns,
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        speed_estimate_period=600,
+    ) as progress:
+        task = progress.add_task(
+            f"Assembling {len(modules):,} modules", total=sum(each.size for each in modules)
+        )
+        return survey.measure_all(
+            measurer, modules, options.jobs, lambda module: progress.advance(task, module.size)
+        )
+
+
+def _report(options: argparse.Namespace) -> Report:
+    measurer = _measurer(options)
+    with measurer.assembler.store.scratch() as folder:
+        extractor = Extractor(folder, options.arch)
+        with _console(stderr=True).status("Taking out the PTX"):
+            modules = _modules(options, extractor)
+        saved = outputs.saved_paths(options.save, modules) if options.save else {}
+        for path in filter(
+            None, [options.html, *(path for pair in saved.values() for path in pair)]
+        ):
+            outputs.check_writable(path, extractor.seen)
+        results = dict(zip(modules, _measure(options, measurer, modules), strict=True))
+        measured = {module: result for module, result in results.items() if not result.failure}
+        for module in measured if saved else ():
+            outputs.save(measurer, module, saved[module])
+    # A glob matches nothing only if it does so in every module.
+    for warning in set.intersection(
+        *(set(each.warnings) for each in measured.values() or [Measured()])
+    ):
+        _say("warning", warning)
+    return Report(
+        tuple(path.name or str(path) for path in options.inputs),
+        options.flags,
+        toolkit.release_of(measurer.assembler.ptxas),
+        distinct(
+            kernel
+            for each in measured.values()
+            for kernel in each.kernels
+            if survey.is_wanted(kernel.name, options.kernel)
+        ),
+        tuple((module.name, each.failure) for module, each in results.items() if each.failure),
+    )
+
+
+def _run(options: argparse.Namespace) -> None:
+    report = _report(options)
+    text.print_left_out(_console(stderr=True), report.left_out)
+    if not report.kernels:
+        raise ReportError("no kernel could be measured")
+    if options.html:
+        options.html.write_text(page.render(report), encoding="utf-8")
+    # Under `| head`, end as any filter does.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    if options.json:
+        print(*map(text.as_json, report.kernels), sep="\n")
+    else:
+        text.print_report(_console(stderr=False), report, options.top, bool(options.kernel))
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parse(sys.argv[1:] if arguments is None else arguments)
+    try:
+        _run(options)
+    except ReportError as error:
+        _say("error", error)
+    except OSError as error:
+        _say("error", f"{error.filename}: {error.strerror}" if error.filename else error)
+    except BrokenExecutor:
+        _say("error", "a worker was killed, perhaps for lack of memory; try a lower --jobs")
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    else:
+        return 0
+    return 1

@@ -1,0 +1,93 @@
+"""The innermost loops of a routine of SASS.
+
+A jump backwards is not enough to go by: ptxas puts rare paths at the end, and jumps back from them.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+LABEL_USE = re.compile(r"\.L_\w+")
+
+
+@dataclass
+class Block:
+    size: int = 0
+    labels: list[str] = field(default_factory=list)
+    """That it may jump to."""
+    falls_through: bool = True
+    is_indirect: bool = False
+
+
+def end_block(block: Block, guarded: bool, opcode: str, operands: str) -> bool:
+    """Notes where the block's latest instruction leads, and returns whether it is the last."""
+    base = opcode.partition(".")[0]
+    # ptxas jumps out of a very long loop with a CALL.
+    labels = LABEL_USE.findall(operands) if base in ("BRA", "BRX", "CALL") else []
+    if not labels and base not in ("BRX", "EXIT", "RET"):
+        return False
+    block.labels = labels
+    block.is_indirect = base == "BRX"
+    block.falls_through = (
+        guarded
+        or (base == "CALL" and ".ABS" in opcode)
+        or (base == "BRA" and (operands.count(",") > 0 or ".DIV" in opcode or ".CONV" in opcode))
+    )
+    return True
+
+
+def _successors(blocks: list[Block], places: dict[str, int]) -> list[list[int]]:
+    successors = [
+        [places[label] for label in block.labels if label in places]
+        + [number + 1] * (block.falls_through and number + 1 < len(blocks))
+        for number, block in enumerate(blocks)
+    ]
+    # A table's targets are not listed. They are what nothing else leads to.
+    reached = {number for each in successors for number in each}
+    table = None
+    for number, block in enumerate(blocks):
+        if table is not None and number not in reached:
+            successors[table].append(number)
+        table = number if block.is_indirect else table
+    return successors
+
+
+def _back_edges(successors: list[list[int]]) -> Iterator[tuple[int, int]]:
+    is_open = {0: True}
+    stack = [(0, iter(successors[0]))]
+    while stack:
+        number, rest = stack[-1]
+        following = next(rest, None)
+        if following is None:
+            is_open[stack.pop()[0]] = False
+        elif following not in is_open:
+            is_open[following] = True
+            stack.append((following, iter(successors[following])))
+        elif is_open[following]:
+            yield number, following
+
+
+def longest_innermost(blocks: list[Block], places: dict[str, int]) -> int:
+    """In instructions; 0 with no loop. `places` gives each label's block."""
+    successors = _successors(blocks, places)
+    predecessors: list[list[int]] = [[] for _ in blocks]
+    for number, each in enumerate(successors):
+        for following in each:
+            predecessors[following].append(number)
+    latches: dict[int, list[int]] = {}
+    for latch, header in _back_edges(successors):
+        latches.setdefault(header, []).append(latch)
+
+    def size_if_innermost(header: int) -> int:
+        body, work = {header}, latches[header]
+        while work:
+            number = work.pop()
+            if number not in body:
+                if number in latches:
+                    return 0
+                body.add(number)
+                work += predecessors[number]
+        return sum(blocks[number].size for number in body)
+
+    # One instruction that jumps to itself is the trap after a function's end.
+    return max((size for size in map(size_if_innermost, latches) if size > 1), default=0)

@@ -1,0 +1,38 @@
+"""Targets such as sm_90a: which one a module is for, and how many warps it can keep resident."""
+
+import re
+
+TARGET = re.compile(rb"^\s*\.target\s[^\n]*?\b(sm_\d+[a-z]?)", re.MULTILINE)
+FOR_OLD_TARGETS = "sm_90"
+
+# Registers are given to a warp in units of 8 a thread, from one of a multiprocessor's partitions
+# (NVIDIA's cuda_occupancy.h).
+REGISTER_FILE = 65536
+REGISTER_UNIT = 8 * 32
+
+
+def number_of(target: str) -> int:
+    return int(re.sub(r"\D", "", target) or 0)
+
+
+def target_of(ptx: bytes) -> str:
+    """Empty if the module names none."""
+    found = TARGET.search(ptx) or re.search(rb"\.target\s+(sm_\d+[a-z]?)", ptx)
+    return found[1].decode() if found else ""
+
+
+def retargeted(ptx: bytes, arch: str) -> bytes:
+    """Lowers `.target` where it is newer than `arch`, as ptxas goes only forward."""
+    own = target_of(ptx)
+    if number_of(arch) >= number_of(own):
+        return ptx
+    return re.sub(rb"(\.target\s+)" + own.encode(), rb"\g<1>" + arch.encode(), ptx, count=1)
+
+
+def resident_warps(arch: str, registers: int) -> int:
+    """The most that any launch can keep on a multiprocessor, going by registers alone."""
+    sm = number_of(arch)
+    slots = 32 if sm == 75 else 48 if 86 <= sm <= 89 or sm == 101 or sm >= 110 else 64
+    partitions = 2 if sm == 60 else 4
+    units = max(-(-registers // 8), 1)
+    return min(slots, partitions * (REGISTER_FILE // partitions // (units * REGISTER_UNIT)))
