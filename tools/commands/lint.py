@@ -108,7 +108,6 @@ LINTERS: dict[str, Callable[[list[str], bool], bool]] = {
     "structure": _structure,
     "clang-tidy": _clang_tidy,
 }
-BY_DEFAULT = [name for name in LINTERS if name != "structure"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -119,6 +118,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     files = _under(args.paths)
-    failed = [name for name in args.only or BY_DEFAULT if not LINTERS[name](files, args.fix)]
+    failed = [name for name in args.only or LINTERS if not LINTERS[name](files, args.fix)]
     say(f"failed: {', '.join(failed)}" if failed else "the linters found nothing")
     return 1 if failed else 0
