@@ -2,11 +2,10 @@
 
 import pytest
 
-from tests.support.adoption import COPY_KERNEL, HEADER, script
+from ptxopt.report.model import Counts, Kernel
 from tools.process import DevError
 from tools.results import pages, real_code, small_kernels
 from tools.results.tables import README, TABLES
-from tools.scoreboard.measure import Subject
 from tools.table import table_text
 
 
@@ -53,21 +52,10 @@ def test_broken_markers_are_refused(tmp_path, text, complaint):
         pages.places(tmp_path / "page.md")
 
 
-def test_kernels_are_counted_by_what_happens_to_them(tmp_path):
-    def kernel(name, line):
-        return COPY_KERNEL.replace("NAME", name).replace("\tst.global", f"{line}\n\tst.global")
+def test_kernels_are_counted_by_what_happens_to_them():
+    def kernel(after, diff):
+        return Kernel("k", "k", "m", "sm_90", Counts(100, stack=8), Counts(after), diff)
 
-    division = "div.u32 %r1, 1000, %r1;"
-    lines = {
-        "same": ("", ""),
-        "neutral": ("", "mov.b32 %r0, 1;"),
-        "shorter": (division, ""),
-        "longer": ("", division),
-    }
-    module, output = tmp_path / "module.ptx", tmp_path / "output.ptx"
-    for side, path in enumerate([module, output]):
-        path.write_text(HEADER + "".join(kernel(name, lines[name][side]) for name in lines))
-    script(tmp_path / "ptxopt", f"cat {output}")
-    counts = real_code.tally(tmp_path, Subject("module", "source", module, False))
-    assert [counts[key] for key in real_code.KERNELS] == [4, 3, 1, 1, 1]
-    assert counts["instructions before"] == counts["instructions after"] > 0
+    kernels = kernel(100, ""), kernel(100, "-"), kernel(95, "-"), kernel(90, "-"), kernel(200, "-")
+    expected = ["5", "4", "2", "1", "1", "1.113", "500 → 585", "0", "40 → 0", "0"]
+    assert real_code.row_of(kernels) == expected

@@ -30,6 +30,7 @@ def _matching(globs: list[str]) -> set[str]:
 def run(args: argparse.Namespace) -> int:
     chosen = _matching(args.only or ["*"]) - _matching(args.skip or [])
     install.put_nvidia_on_path()
+    build.plain("python/libptxopt-python.so")
     with build.frozen(build.plain, "ptxopt", "ptxopt-check") as programs:
         for name, (page, measure) in TABLES.items():
             if name not in chosen:

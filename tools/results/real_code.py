@@ -4,41 +4,23 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from tools import ptx_text, sass
+from ptxopt.report.inputs import read_module
+from ptxopt.report.measure import Measurer
+from ptxopt.report.model import Kernel, distinct, summarize
+from tools import corpus, sass
 from tools.optimizer import Optimizer
 from tools.process import DevError, in_parallel
 from tools.scoreboard import frames, measure, worth
 from tools.scoreboard.measure import Scorer, Subject
 from tools.table import change, table_text
 
-KERNELS = ("kernels", "changed", "shorter", "by a tenth", "longer")
+COUNTS = ("kernels", "changed", "shorter", "by a tenth", "longer", "mean")
 SUMS = ("instructions", *sass.RESOURCES)
 BRANCH_PASSES = ("simplify-branches", "invert-predicates")
 
 
 def _subjects(*selections: str) -> list[Subject]:
     return measure.subjects(selections, producers=())
-
-
-def tally(programs: Path, subject: Subject, *flags: str) -> Counter[str]:
-    """The counts of KERNELS, and each of SUMS `before` and `after`, for one module."""
-    score = Scorer(programs).score(subject, *flags)
-    if not score:
-        raise DevError(f"ptxas refuses {subject.name}")
-    original = subject.path.read_bytes()
-    changed = ptx_text.changed_kernels(original, Optimizer(programs)(original, *flags))
-    counts = Counter(changed=len(changed))
-    for name, text in ptx_text.functions(original).items():
-        if text.startswith(".entry"):
-            old, new = score.before[name]["instructions"], score.after[name]["instructions"]
-            counts["kernels"] += 1
-            counts["shorter"] += new < old
-            counts["by a tenth"] += 10 * new <= 9 * old
-            counts["longer"] += new > old
-    for when, functions in ("before", score.before), ("after", score.after):
-        total = sass.total(functions.values())
-        counts.update({f"{key} {when}": total[key] for key in SUMS})
-    return counts
 
 
 def _by_source(
@@ -50,35 +32,91 @@ def _by_source(
     return sums | {"all": sass.total(tallies)}
 
 
-def _changes(programs: Path, selection: str, *flags: str) -> str:
-    subjects = _subjects(selection)
-    tallies = list(in_parallel(lambda subject: tally(programs, subject, *flags), subjects))
-    rows = (
-        [
-            source,
-            *(f"{counts[key]:,}" for key in KERNELS),
-            *(change(counts[f"{key} before"], counts[f"{key} after"], "→") for key in SUMS),
-        ]
-        for source, counts in _by_source(subjects, tallies).items()
+def _kernels_by_source(selections: Sequence[str], *flags: str) -> dict[str, tuple[Kernel, ...]]:
+    """As ptxopt-report measures them."""
+
+    def kernels_of(path: Path) -> tuple[Kernel, ...]:
+        measurer = Measurer(sass.assembler_for(path.read_bytes()), flags, arch=None)
+        module = read_module(corpus.name_of(path), path)
+        measured = measurer.measure(module)
+        if measured.failure:
+            raise DevError(f"{module.name}: {measured.failure}")
+        return measured.kernels
+
+    found: dict[str, tuple[Kernel, ...]] = {}
+    paths = corpus.modules(selections)
+    for path, kernels in zip(paths, in_parallel(kernels_of, paths), strict=True):
+        found[path.parent.name] = distinct(found.get(path.parent.name, ()) + kernels)
+    return found | {"all": sum(found.values(), ())}
+
+
+def row_of(kernels: tuple[Kernel, ...]) -> list[str]:
+    """The cells for COUNTS and SUMS."""
+    summary = summarize(kernels)
+    counts = summary.kernels, summary.changed, summary.shorter, summary.gain_a_tenth, summary.longer
+    sums = (
+        (
+            sum(getattr(kernel.before, key) for kernel in kernels),
+            sum(getattr(kernel.after, key) for kernel in kernels),
+        )
+        for key in SUMS
     )
-    return table_text(["source", *KERNELS, *SUMS], rows)
+    return [
+        *(f"{count:,}" for count in counts),
+        f"{summary.geometric_mean:.3f}",
+        *(change(before, after, "→") for before, after in sums),
+    ]
 
 
-def applications(programs: Path) -> str:
-    return _changes(programs, "application-sample")
+def _changes(selections: Sequence[str], *flags: str) -> str:
+    found = _kernels_by_source(selections, *flags)
+    return table_text(["source", *COUNTS, *SUMS], ([name, *row_of(found[name])] for name in found))
 
 
-def applications_with_restrict(programs: Path) -> str:
-    return _changes(programs, "application-sample", "--restrict")
+def applications_headline(_programs: Path) -> str:
+    def row(name: str, selection: str, *flags: str) -> list[str]:
+        cells = row_of(_kernels_by_source([selection], *flags)["all"])
+        return [name, f"`{' '.join(flags)}`" if flags else "", cells[0], *cells[3:6]]
+
+    groups = {
+        "GROMACS, XGBoost, llama.cpp, LAMMPS": "application-sample",
+        "Numba, Warp, CuPy, Triton": "jits",
+    }
+    rows = [row(*group, *flags) for group in groups.items() for flags in ([], ["--restrict"])]
+    header = [
+        "from",
+        "flag",
+        "kernels",
+        "a tenth shorter",
+        "longer",
+        "geometric mean",
+    ]
+    return table_text(header, rows)
+
+
+def applications(_programs: Path) -> str:
+    return _changes(["application-sample"])
+
+
+def applications_with_restrict(_programs: Path) -> str:
+    return _changes(["application-sample"], "--restrict")
 
 
 def applications_with_branch_passes(programs: Path) -> str:
     others = [name for name in Optimizer(programs).passes() if name not in BRANCH_PASSES]
-    return _changes(programs, "application-sample", f"--disable={','.join(others)}")
+    return _changes(["application-sample"], f"--disable={','.join(others)}")
 
 
-def libraries(programs: Path) -> str:
-    return _changes(programs, "libraries")
+def jits(_programs: Path) -> str:
+    return _changes(["jits"])
+
+
+def jits_with_restrict(_programs: Path) -> str:
+    return _changes(["jits"], "--restrict")
+
+
+def libraries(_programs: Path) -> str:
+    return _changes(["libraries"])
 
 
 def filled_frames(programs: Path) -> str:

@@ -12,10 +12,13 @@ TESTING = ROOT / "docs/testing.md"
 
 TABLES: dict[str, tuple[Path, Callable[[Path], str]]] = {
     "headline": (README, small_kernels.headline),
+    "headline-applications": (README, real_code.applications_headline),
     "pairs": (RESULTS, small_kernels.struct_forms),
     "applications": (RESULTS, real_code.applications),
     "applications-restrict": (RESULTS, real_code.applications_with_restrict),
     "applications-branches": (RESULTS, real_code.applications_with_branch_passes),
+    "jits": (RESULTS, real_code.jits),
+    "jits-restrict": (RESULTS, real_code.jits_with_restrict),
     "libraries": (RESULTS, real_code.libraries),
     "frames": (RESULTS, real_code.filled_frames),
     "worth-kernels": (RESULTS, small_kernels.worth_of_passes),

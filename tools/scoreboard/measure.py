@@ -1,11 +1,11 @@
 """The modules that are scored, and their figures before and after ptxopt."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
+from ptxopt.report import targets
 from tools import corpus, kernels, sass
 from tools.checker import Checker
 from tools.optimizer import Optimizer, promises
@@ -61,14 +61,6 @@ def subjects(selections: Iterable[str], producers: Sequence[str]) -> list[Subjec
     return list(dict.fromkeys(found))
 
 
-def _for_arch(ptx: bytes, arch: str | None) -> bytes:
-    """Lowers `.target` where it is newer than `arch`, as ptxas goes only forward."""
-    own = sass.arch_of(ptx)
-    if arch is None or int(re.sub(r"\D", "", arch)) >= int(re.sub(r"\D", "", own)):
-        return ptx
-    return re.sub(rb"(\.target\s+)" + own.encode(), rb"\g<1>" + arch.encode(), ptx, count=1)
-
-
 @dataclass(frozen=True)
 class Scorer:
     build: Path
@@ -78,8 +70,14 @@ class Scorer:
     execute: bool | None = None  # None: only what has a launch file
 
     def _figures(self, subject: Subject, ptx: bytes) -> dict[str, sass.Figures]:
-        arch = self.arch or (kernels.ARCH if subject.is_test_kernel else None)
-        assembly = sass.assemble(ptx, arch, relocatable=not subject.is_test_kernel)
+        if subject.is_test_kernel:
+            assembly = sass.assemble(ptx, self.arch or kernels.ARCH)
+        elif b".entry" in ptx:
+            arch = self.arch or sass.assembler_for(ptx).arch_for(targets.target_of(ptx))
+            assembly = sass.assemble(ptx, arch, relocatable=None)
+        else:
+            # ptxas keeps functions that no kernel calls only in relocatable code.
+            assembly = sass.assemble(ptx, self.arch, relocatable=True)
         functions = assembly.functions() if self.disassemble else assembly.resources()
         return {name: each for name, each in functions.items() if fnmatch(name, self.functions)}
 
@@ -100,7 +98,8 @@ class Scorer:
 
     def score(self, subject: Subject, *flags: str) -> Score | None:
         """None if ptxas cannot assemble the original for the chosen target."""
-        original = _for_arch(subject.path.read_bytes(), self.arch)
+        original = subject.path.read_bytes()
+        original = targets.retargeted(original, self.arch) if self.arch else original
         try:
             before = self._figures(subject, original)
         except sass.AssemblyError as error:
