@@ -14,6 +14,17 @@ add_project_arguments(
 )
 root_include = include_directories('.')
 
+re2c = find_program('re2c', required: false)
+bison = find_program('bison', required: false)
+if not re2c.found() or not bison.found()
+  error(
+    'building ptxopt needs re2c and bison. Install them with one of:\n',
+    '   sudo apt-get install re2c bison\n',
+    '   sudo dnf install re2c bison\n',
+    '   conda install -c conda-forge re2c bison',
+  )
+endif
+
 core_sources = []
 subdir('ir')
 subdir('lexer')

@@ -1,4 +1,4 @@
-scanner_command = [find_program('re2c'), '-W', '-Werror', '--bit-vectors', '--no-generation-date', '@INPUT@', '-o', '@OUTPUT@']
+scanner_command = [re2c, '-W', '-Werror', '--bit-vectors', '--no-generation-date', '@INPUT@', '-o', '@OUTPUT@']
 scanner_patterns = files('patterns.re')
 
 core_sources += files('literals.c')

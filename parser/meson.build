@@ -13,6 +13,6 @@ core_sources += files(
 core_sources += custom_target(
   input: 'grammar.y',
   output: 'grammar.c',
-  command: [find_program('bison'), '-Wall', '-Werror', '-o', '@OUTPUT@', '@INPUT@'],
+  command: [bison, '-Wall', '-Werror', '-o', '@OUTPUT@', '@INPUT@'],
 )
 core_sources += custom_target(input: 'shortcut.re', output: 'shortcut.c', command: scanner_command, depend_files: scanner_patterns)

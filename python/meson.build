@@ -1,8 +1,10 @@
-package_directory = ''
+# meson-python takes a wheel to be for one Python alone if anything goes to platlib. So the package
+# is pure, and the library is installed as any other, which puts it in .ptxopt.mesonpy.libs.
 if get_option('wheel')
-  python = import('python').find_installation(pure: false)
-  package_directory = python.get_install_dir() / 'ptxopt'
-  install_subdir('ptxopt', install_dir: python.get_install_dir(), install_tag: 'python-runtime')
+  python = import('python').find_installation()
+  listing = 'import glob; print(*glob.glob("**/__pycache__", root_dir="ptxopt", recursive=True))'
+  caches = run_command(python, '-c', listing, check: true).stdout().split()
+  install_subdir('ptxopt', install_dir: python.get_install_dir(), exclude_directories: caches)
 endif
 
 # Symbolic, so that another libptxopt in the process cannot stand in for half of this one.
@@ -14,5 +16,4 @@ shared_library(
   dependencies: cli_support_dep,
   gnu_symbol_visibility: 'hidden',
   install: get_option('wheel'),
-  install_dir: package_directory,
 )

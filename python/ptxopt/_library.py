@@ -39,7 +39,12 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
 
 def library_path() -> Path:
     """The shared library: the package's own, unless $PTXOPT_LIBRARY names that of a build."""
-    return Path(os.environ.get("PTXOPT_LIBRARY") or Path(__file__).parent / "libptxopt-python.so")
+    if named := os.environ.get("PTXOPT_LIBRARY"):
+        return Path(named)
+    from importlib import metadata  # slow to import
+
+    folder = metadata.distribution("ptxopt").locate_file(".ptxopt.mesonpy.libs")
+    return Path(str(folder), "libptxopt-python.so")
 
 
 @functools.cache

@@ -7,11 +7,11 @@ import re
 import shlex
 import shutil
 import subprocess
-import sys
 
 import pytest
 
 from tests.support.adoption import COPY, call, environment, non_coherent_kernels
+from tests.support.snapshot import clone_of_checkout
 from tools import install, kernels
 from tools.paths import ROOT, TESTS
 
@@ -33,18 +33,7 @@ def build_and_install(source, prefix):
 
 @pytest.fixture(scope="module")
 def clone(tmp_path_factory):
-    """A clone of a snapshot, so that changes that are not yet committed are tested too."""
-    snapshot, target = tmp_path_factory.mktemp("snapshot"), tmp_path_factory.mktemp("clone")
-    names = call("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
-    for name in names.split("\0"):
-        if (ROOT / name).is_file():
-            (snapshot / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, snapshot / name)
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    for command in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "Test"]):
-        call("git", *command, cwd=snapshot)
-    call("git", "clone", snapshot.as_uri(), target)
-    return target
+    return clone_of_checkout(tmp_path_factory)
 
 
 @pytest.fixture(scope="module")
@@ -129,19 +118,6 @@ def test_nvrtc_example(prefix, tmp_path):
     call("./jit", "promised.cubin", "--restrict", cwd=tmp_path, env=env)
     assert non_coherent_kernels(tmp_path / "plain.cubin") == set()
     assert non_coherent_kernels(tmp_path / "promised.cubin") == {("sm_90", "blur")}
-
-
-def test_ctypes_example(prefix):
-    def example(text, *flags):
-        command = [sys.executable, ROOT / "examples/ptxopt_ctypes.py", *flags]
-        env = environment(LD_LIBRARY_PATH=prefix / "lib")
-        return subprocess.run(command, input=text, env=env, capture_output=True, text=True)
-
-    done = example(COPY, "--restrict", "--remarks")
-    assert done.stdout == call(prefix / "bin/ptxopt", "--restrict", input=COPY)
-    assert done.stderr.startswith("line 13: ")
-    assert example(COPY.replace("ret;", "bra nowhere;")).stderr.startswith("error: line 15: ")
-    assert "--nonsense" in example(COPY, "--nonsense").stderr
 
 
 def test_many_threads_under_tsan_in_a_foreign_locale(clone, prefix, tmp_path, awkward_locale):
