@@ -21,7 +21,7 @@ from tools.paths import CACHE, ROOT
 pytestmark = [pytest.mark.own_build, pytest.mark.xdist_group("pip")]
 
 PROGRAMS = ("ptxopt", "ptxopt-cc", "ptxopt-check", "ptxopt-ptxas")
-QUICK = "-Csetup-args=-Doptimization=0"
+QUICK = "setup-args=-Doptimization=0"
 USE = """import sys, ptxopt
 assert ptxopt.__file__.startswith(sys.prefix) and ptxopt.library_path().is_relative_to(sys.prefix)
 print(ptxopt.optimize(sys.stdin.read(), "--restrict"), end="")
@@ -78,7 +78,7 @@ def assert_holds_only_the_package(wheel, clone):
 
 def test_a_wheel_from_the_sdist(clone, tmp_path):
     options = {"env": outside(install.unpacked(PATCHELF) / "bin"), "cwd": tmp_path}
-    call(sys.executable, "-m", "build", QUICK, "--outdir", tmp_path, clone, **options)
+    call(sys.executable, "-m", "build", "-C", QUICK, "--outdir", tmp_path, clone, **options)
     [wheel] = tmp_path.glob(f"ptxopt-{ptxopt.__version__}-py3-none-linux_*.whl")
     call(sys.executable, "-m", "auditwheel", "repair", wheel, **options)
     [repaired] = tmp_path.glob("wheelhouse/ptxopt-*-py3-none-manylinux_*.whl")
@@ -89,7 +89,7 @@ def test_a_wheel_from_the_sdist(clone, tmp_path):
 @pytest.mark.heavy
 def test_from_a_checkout_that_has_been_used(clone, tmp_path):
     call(sys.executable, "-m", "compileall", clone / "python")
-    assert_installs(tmp_path, QUICK, clone)
+    assert_installs(tmp_path, "--config-settings", QUICK, clone)
     [record] = tmp_path.glob("*/lib/*/site-packages/ptxopt-*.dist-info/RECORD")
     assert not re.search(r"\.pyc,sha256", record.read_text()), "only pip's own have no hash"
 
