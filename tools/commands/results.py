@@ -1,7 +1,7 @@
 """Measure again, and rewrite the tables of the README, docs/results.md and docs/testing.md.
 
-Each is written as soon as it is measured. The benchmark needs an idle machine; to leave it out:
-./dev results --skip benchmark
+Each is written as soon as it is measured. The benchmarks need an idle machine; to leave them out:
+./dev results --skip 'benchmark*'
 """
 
 import argparse

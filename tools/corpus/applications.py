@@ -13,6 +13,8 @@ from tools import cache, install
 from tools.corpus.source import Source, Unpacked, extract_fatbins
 from tools.process import DevError, output_of
 
+XGBOOST_WHEEL = "xgboost==3.2.0"
+
 
 @dataclass(frozen=True)
 class Application(Unpacked):
@@ -60,7 +62,7 @@ SOURCES: dict[str, Source] = {
     "gromacs": _from_conda_forge(
         "gromacs=2026.0=nompi_cuda_h39c90b0_1", "lib.SSE2/libgromacs.so.11.0.0"
     ),
-    "xgboost": _from_python_package("xgboost==3.2.0", "xgboost/lib/libxgboost.so"),
+    "xgboost": _from_python_package(XGBOOST_WHEEL, "xgboost/lib/libxgboost.so"),
     "llama": _from_conda_forge("llama.cpp=6800=cuda126_h9831804_0", "lib/libggml-cuda.so"),
     "lammps": _from_conda_forge(
         "lammps=2024.08.29=cuda129_py313_h61b6173_mpi_mpich_9", "lib/liblammps.so.0"

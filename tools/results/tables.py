@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tools.paths import ROOT
-from tools.results import generators, real_code, small_kernels, speed
+from tools.results import first_report, generators, real_code, small_kernels, speed
 
 README = ROOT / "README.md"
 RESULTS = ROOT / "docs/results.md"
@@ -28,4 +28,5 @@ TABLES: dict[str, tuple[Path, Callable[[Path], str]]] = {
     "fuzz": (TESTING, generators.programs),
     "cudafuzz": (TESTING, generators.cuda_kernels),
     "benchmark": (RESULTS, speed.benchmark),
+    "benchmark-report": (RESULTS, first_report.times),
 }
