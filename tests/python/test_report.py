@@ -4,9 +4,12 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+import time
 import zipfile
+from contextlib import suppress
 
 import pytest
 
@@ -234,3 +237,151 @@ def test_bad_input_gets_its_cause(report, arguments, message):
 def test_a_missing_tool_says_how_to_get_it(report, tmp_path):
     message = report("k.ptx", status=1, PATH=str(tmp_path)).stderr
     assert "ptxas was not found. Run `pip install 'ptxopt[report]'`" in message
+
+
+def test_a_library_linked_with_rdc_has_its_ptx_found(records, built, tmp_path):
+    sources = [TESTS / f"programs/linked_{part}.cu" for part in ("caller", "callee")]
+    flags = ["-arch=sm_90", "-Xcompiler=-fPIC"]
+    nvcc(tmp_path, "-dc", *flags, *sources)
+    objects = ["linked_caller.o", "linked_callee.o"]
+    nvcc(tmp_path, "-dlink", "--cudadevrt=none", *flags, *objects, "-o", "link.o")
+    command = ["gcc", "-shared", *objects, "link.o", built / "k.o", "-o", "lib.so"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert set(records(tmp_path / "lib.so")) == KERNELS | {"linked"}
+
+
+def test_a_thin_archive_says_what_to_name(report, built, tmp_path):
+    subprocess.run(["ar", "rcT", tmp_path / "thin.a", built / "k.o"], check=True)
+    assert "name its objects" in report(tmp_path / "thin.a", status=1).stderr
+
+
+@pytest.fixture(scope="module")
+def damaged(built, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("damaged")
+    wheel = bytearray((built / "k-1.0-py3-none-any.whl").read_bytes())
+    (folder / "cut.whl").write_bytes(wheel[:-50])
+    wheel[wheel.rindex(b"PK\1\2") + 8] |= 1
+    (folder / "locked.whl").write_bytes(wheel)
+    (folder / "cut.so").write_bytes((built / "libk.so").read_bytes()[:3000])
+    (folder / "wide.ptx").write_text((built / "k.ptx").read_text(), encoding="utf-16")
+    (folder / "empty.ptx").touch()
+    (folder / "libpthread.a").write_text("!<arch>\n")
+    (folder / "loop").symlink_to("loop")
+    os.mkfifo(folder / "pipe")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("locked.whl", "encrypted"),
+        ("cut.so", "cut.so: it is cut short"),
+        ("wide.ptx", "UTF-16"),
+        ("empty.ptx", "the input is empty"),
+        ("libpthread.a", "has no CUDA kernels"),
+        ("loop", "loop: Too many levels"),
+    ],
+)
+def test_a_damaged_input_gets_its_cause(report, damaged, name, message):
+    assert message in report(damaged / name, status=1).stderr
+
+
+def test_a_device_and_a_tilde_get_their_cause(report):
+    assert "a pipe or a device" in report("/dev/null", status=1).stderr
+    assert "~absent.ptx: No such file" in report("~absent.ptx", status=1).stderr
+
+
+def test_a_folders_damaged_files_are_named_and_the_others_count(report, damaged):
+    done = report(damaged, "k.ptx")
+    named = set(re.findall(r"(\S+) is left out", done.stderr))
+    assert named == {"cut.so", "cut.whl", "locked.whl", "wide", "empty"}
+    assert re.search(r"Kernels +4 +5 more modules", done.stdout)
+
+
+def test_a_target_in_a_comment_is_passed_over(records, built, tmp_path):
+    comments = "// was .target sm_90\n/*\n.target sm_100\n*/\n"
+    (tmp_path / "k.ptx").write_text(comments + (built / "k.ptx").read_text())
+    assert records(tmp_path / "k.ptx") == records("k.ptx")
+    assert records(tmp_path / "k.ptx", "--arch=sm_80")[BLUR]["arch"] == "sm_80"
+
+
+def test_a_name_that_the_terminal_cannot_show_is_printed(report, built, tmp_path):
+    copy = shutil.copy(built / "k.ptx", tmp_path / "caf\udce9 ü.ptx")
+    assert "caf? ü.ptx" in report(copy, PYTHONIOENCODING="utf-8:strict").stdout
+
+
+def test_inputs_of_one_name_are_told_apart(records, built, tmp_path):
+    for folder in ("a", "b"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "k.ptx").write_text(
+            (built / "k.ptx").read_text().replace("scatter", f"from_{folder}")
+        )
+    found = records(tmp_path / "a/k.ptx", tmp_path / "b/k.ptx", f"--save={tmp_path}/saved")
+    for folder in ("a", "b"):
+        assert found[f"from_{folder}"]["module"] == f"{tmp_path}/{folder}/k"
+        assert f"from_{folder}" in next(tmp_path.glob(f"saved/*_{folder}_k.before.ptx")).read_text()
+
+
+def test_no_output_replaces_what_would_be_lost(report, built, tmp_path):
+    copy, library = (shutil.copy(built / name, tmp_path) for name in ("k.ptx", "libk.so"))
+    os.link(copy, tmp_path / "link.html")
+    for arguments, message in (
+        ([f"--html={tmp_path}/link.html"], "is an input"),
+        (["--html", library], "is no page"),
+        (["--save", library], "takes a folder"),
+        ([f"--save={tmp_path}", f"--html={tmp_path}/k.after.ptx"], "both --html and --save"),
+        (["--html=/dev/full"], "cannot write /dev/full"),
+    ):
+        assert message in report(copy, *arguments, status=1).stderr
+    for name in ("k.ptx", "libk.so"):
+        assert (tmp_path / name).read_bytes() == (built / name).read_bytes()
+    for _ in range(2):
+        report(copy, f"--html={tmp_path}/page")
+
+
+def test_a_filter_that_matches_nothing_is_named(report):
+    done = report("k.ptx", "--kernel=blur", "--kernel=absent", f"--jobs={2**40}")
+    assert "--kernel=absent matches no kernel" in done.stderr
+
+
+def test_a_damaged_cache_is_made_again(records, tmp_path):
+    first = records("k.ptx", PTXOPT_CACHE=str(tmp_path))
+    for kinds in (["module", "cubin"], ["module", "ptxas", "counts"]):
+        for entry in (path for kind in kinds for path in tmp_path.glob(f"results/{kind}/*/*")):
+            os.truncate(entry, entry.stat().st_size // 2)
+        assert records("k.ptx", PTXOPT_CACHE=str(tmp_path)) == first
+
+
+def test_a_cache_that_cannot_be_written_says_how_to_move_it(report, built):
+    assert "Set PTXOPT_CACHE" in report("k.ptx", status=1, PTXOPT_CACHE=str(built / "k.o")).stderr
+
+
+@pytest.mark.parametrize(
+    ("send", "number"),
+    [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM), (os.killpg, signal.SIGHUP)],
+)
+def test_a_signal_leaves_no_worker_and_no_file(built, tmp_path, send, number):
+    (tmp_path / "ptxas").write_text(
+        f'#!/bin/sh\n[ "$1" = -v ] && touch {tmp_path}/started && exec sleep 600\n'
+        f'exec {install.nvidia("ptxas")} "$@"\n'
+    )
+    (tmp_path / "ptxas").chmod(0o755)
+    variables = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "PTXOPT_CACHE": str(tmp_path)}
+    with subprocess.Popen(
+        ["env", "--default-signal", sys.executable, "-m", "ptxopt.report", built / "k.ptx"],
+        env=os.environ | variables,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as process:
+        try:
+            while process.poll() is None and not (tmp_path / "started").exists():
+                time.sleep(0.05)
+            send(process.pid, number)
+            # A worker that lived on would hold the pipe open.
+            assert process.communicate(timeout=30)[1] == ""
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+    assert process.returncode == 128 + number
+    assert not list((tmp_path / "scratch").iterdir())

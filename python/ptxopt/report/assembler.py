@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import zlib
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,7 +35,10 @@ class Assembler:
         if status != 0:
             errors = [line for line in log.splitlines() if re.search(r"\b(error|fatal)\b", line)]
             raise AssemblyError("\n".join(errors[:5]) or log)
-        return Assembly(self, key, log)
+        made = Assembly(self, key, log)
+        if not made.has_cubin():
+            self._run(ptx, flags, key)
+        return made
 
     def _run(self, ptx: bytes, flags: list[str], key: str) -> tuple[int, str]:
         with self.store.scratch() as folder:
@@ -58,6 +62,13 @@ class Assembly:
 
     def cubin(self) -> bytes:
         return gzip.decompress(self.assembler.store.entry("cubin", self.key).read_bytes())
+
+    def has_cubin(self) -> bool:
+        """The store may have kept the log, and lost or damaged this."""
+        try:
+            return bool(self.cubin())
+        except (FileNotFoundError, EOFError, gzip.BadGzipFile, zlib.error):
+            return False
 
     def listing(self) -> str:
         with self.assembler.store.scratch() as folder:

@@ -1,11 +1,15 @@
 """ptxopt-report: from the inputs to the text, the JSON and the page."""
 
 import argparse
+import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import platformdirs
@@ -33,10 +37,22 @@ def _say(kind: str, message: object) -> None:
     print(f"ptxopt-report: {kind}: {message}", file=sys.stderr)
 
 
-def _measurer(options: argparse.Namespace) -> Measurer:
-    store = Store(
-        Path(os.environ.get("PTXOPT_CACHE") or platformdirs.user_cache_path("ptxopt")).absolute()
-    )
+@contextmanager
+def _cache() -> Iterator[Store]:
+    """The store, with one folder for all temporary files of the run."""
+    folder = Path(os.environ.get("PTXOPT_CACHE") or platformdirs.user_cache_path("ptxopt"))
+    with ExitStack() as stack:
+        try:
+            workplace = stack.enter_context(Store(folder.absolute()).scratch())
+        except OSError as error:
+            raise ReportError(
+                f"cannot write the cache in {folder}: {error.strerror}. "
+                "Set PTXOPT_CACHE to a folder that can be written"
+            ) from error
+        yield Store(folder.absolute(), workplace)
+
+
+def _measurer(options: argparse.Namespace, store: Store) -> Measurer:
     assembler = Assembler(toolkit.find("ptxas"), toolkit.find("nvdisasm"), store)
     known = toolkit.targets_of(assembler.ptxas)
     if options.arch and options.arch not in known:
@@ -44,21 +60,36 @@ def _measurer(options: argparse.Namespace) -> Measurer:
     return Measurer(assembler, options.flags, options.arch)
 
 
+def _named_apart(found: list[tuple[Path, Module]]) -> list[Module]:
+    """Modules of one name, from several inputs, are told apart by their folders."""
+    uses = Counter(module.name for _, module in found)
+    return [
+        replace(module, name=str((path if path.is_dir() else path.parent) / module.name))
+        if uses[module.name] > 1
+        else module
+        for path, module in found
+    ]
+
+
 def _modules(options: argparse.Namespace, extractor: Extractor) -> list[Module]:
-    found: list[Module] = []
+    found: list[tuple[Path, Module]] = []
     for path in options.inputs:
         try:
-            found += extractor.modules(path)
+            found += [(path, module) for module in extractor.modules(path)]
         except NoPtxError as error:
             if len(options.inputs) == 1:
                 raise
             _say("warning", error)
-    modules = survey.worth_measuring(found, options.kernel)
+    modules = survey.worth_measuring(_named_apart(found), options.kernel)
     if not modules:
+        text.print_left_out(_console(stderr=True), extractor.left_out)
         is_filtered = found and options.kernel
         raise ReportError(
             "no kernel's name matches --kernel" if is_filtered else "there is no kernel to measure"
         )
+    for pattern in options.kernel:
+        if not any(survey.is_wanted(name, [pattern]) for each in modules for name in each.kernels):
+            _say("warning", f"--kernel={pattern} matches no kernel")
     return modules
 
 
@@ -88,16 +119,14 @@ def _measure(
 
 
 def _report(options: argparse.Namespace) -> Report:
-    measurer = _measurer(options)
-    with measurer.assembler.store.scratch() as folder:
+    with _cache() as store, store.scratch() as folder:
+        measurer = _measurer(options, store)
         extractor = Extractor(folder, options.arch)
         with _console(stderr=True).status("Taking out the PTX"):
             modules = _modules(options, extractor)
         saved = outputs.saved_paths(options.save, modules) if options.save else {}
-        for path in filter(
-            None, [options.html, *(path for pair in saved.values() for path in pair)]
-        ):
-            outputs.check_writable(path, extractor.seen)
+        paths = [path for pair in saved.values() for path in pair]
+        outputs.check(options.html, paths, extractor.seen)
         results = dict(zip(modules, _measure(options, measurer, modules), strict=True))
         measured = {module: result for module, result in results.items() if not result.failure}
         for module in measured if saved else ():
@@ -117,7 +146,10 @@ def _report(options: argparse.Namespace) -> Report:
             for kernel in each.kernels
             if survey.is_wanted(kernel.name, options.kernel)
         ),
-        tuple((module.name, each.failure) for module, each in results.items() if each.failure),
+        (
+            *extractor.left_out,
+            *((module.name, each.failure) for module, each in results.items() if each.failure),
+        ),
     )
 
 
@@ -127,7 +159,7 @@ def _run(options: argparse.Namespace) -> None:
     if not report.kernels:
         raise ReportError("no kernel could be measured")
     if options.html:
-        options.html.write_text(page.render(report), encoding="utf-8")
+        outputs.write(options.html, page.render(report).encode())
     # Under `| head`, end as any filter does.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if options.json:
@@ -138,6 +170,13 @@ def _run(options: argparse.Namespace) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parse(sys.argv[1:] if arguments is None else arguments)
+    # A file's name may hold what the terminal's encoding cannot.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    # Unwinding ends the workers and removes the temporary files. nohup's choice stands.
+    for each in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(each) == signal.SIG_DFL:
+            signal.signal(each, lambda number, _: sys.exit(128 + number))
     try:
         _run(options)
     except ReportError as error:

@@ -9,5 +9,9 @@ class AssemblyError(ReportError):
     """ptxas or nvdisasm refused a module."""
 
 
+class UnreadableError(ReportError):
+    """A file is damaged, or in a form that cannot be read."""
+
+
 class NoPtxError(ReportError):
     """An input has nothing to measure."""

@@ -38,7 +38,8 @@ def _arch(text: str) -> str:
 def _path(text: str) -> Path:
     if not text:
         raise argparse.ArgumentTypeError("needs a path")
-    return Path(text).expanduser()
+    # Path.expanduser raises on a name such as ~draft.ptx.
+    return Path(os.path.expanduser(text))  # noqa: PTH111
 
 
 def parser() -> argparse.ArgumentParser:

@@ -7,22 +7,49 @@ from pathlib import Path
 
 import ptxopt
 from ptxopt.report.errors import ReportError
-from ptxopt.report.inputs import Module
+from ptxopt.report.inputs import Module, identity, start_of
 from ptxopt.report.measure import Measurer
 
 LONGEST_STEM = 200
+DOCTYPE = b"<!doctype html"
 
 
-def check_writable(path: Path, inputs: Collection[Path]) -> None:
-    """Says so before the long part of the run."""
-    if path.resolve() in inputs:
+def _check_writable(path: Path, inputs: Collection[tuple[int, int]]) -> None:
+    if path.exists() and identity(path) in inputs:
         raise ReportError(f"{path} is an input, and would be overwritten")
-    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+    is_allowed = os.access(path if path.exists() else path.parent, os.W_OK)
+    if path.is_dir() or not path.parent.is_dir() or not is_allowed:
         raise ReportError(f"cannot write {path}: it must be a file in a folder that can be written")
+
+
+def _may_hold_a_page(path: Path) -> bool:
+    if path.suffix.lower() in (".html", ".htm") or not path.is_file():
+        return True
+    return start_of(path, len(DOCTYPE)).lower() in (b"", DOCTYPE)
+
+
+def check(page: Path | None, saved: Collection[Path], inputs: Collection[tuple[int, int]]) -> None:
+    """Refuses the outputs before the long part of the run."""
+    for path in filter(None, [page, *saved]):
+        _check_writable(path, inputs)
+    # `--html a.so b.so` takes a.so for the page.
+    if page and not _may_hold_a_page(page):
+        raise ReportError(f"{page} is no page, and --html would overwrite it; give --html=FILE")
+    if page and os.path.realpath(page) in map(os.path.realpath, saved):
+        raise ReportError(f"both --html and --save would write {page}")
+
+
+def write(path: Path, data: bytes) -> None:
+    try:
+        path.write_bytes(data)
+    except OSError as error:
+        raise ReportError(f"cannot write {path}: {error.strerror}") from error
 
 
 def saved_paths(folder: Path, modules: Sequence[Module]) -> dict[Module, tuple[Path, Path]]:
     """Makes the folder, and names each module's two files in it."""
+    if folder.exists() and not folder.is_dir():
+        raise ReportError(f"--save takes a folder, and {folder} is a file")
     folder.mkdir(parents=True, exist_ok=True)
     stems: dict[str, Module] = {}
     for number, module in enumerate(modules):
@@ -38,5 +65,5 @@ def saved_paths(folder: Path, modules: Sequence[Module]) -> dict[Module, tuple[P
 
 def save(measurer: Measurer, module: Module, paths: tuple[Path, Path]) -> None:
     original = measurer.original(module)
-    paths[0].write_bytes(original)
-    paths[1].write_bytes(ptxopt.run(original, *measurer.flags).ptx)
+    write(paths[0], original)
+    write(paths[1], ptxopt.run(original, *measurer.flags).ptx)

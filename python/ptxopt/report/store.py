@@ -4,7 +4,7 @@ import hashlib
 import json
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar, cast
@@ -24,13 +24,15 @@ def digest(*parts: str | bytes) -> str:
 @dataclass(frozen=True)
 class Store:
     folder: Path
+    workplace: Path | None = None
+    """Holds the temporary folders, so that its owner can remove those of a killed process."""
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         """A temporary folder from which files can be renamed into the store."""
-        parent = self.folder / "scratch"
+        parent = self.workplace or self.folder / "scratch"
         parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=parent) as folder:
+        with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
             yield Path(folder)
 
     def write(self, path: Path, data: bytes) -> None:
@@ -45,6 +47,9 @@ class Store:
     def remembered(self, kind: str, key: str, compute: Callable[[], Json]) -> Json:
         """The value of `compute`, which JSON must be able to hold, computed once for each key."""
         path = self.entry(kind, key)
-        if not path.exists():
-            self.write(path, json.dumps(compute()).encode())
-        return cast(Json, json.loads(path.read_bytes()))
+        # A crash of the machine can leave an entry empty or cut short.
+        with suppress(FileNotFoundError, ValueError):
+            return cast(Json, json.loads(path.read_bytes()))
+        data = json.dumps(compute()).encode()
+        self.write(path, data)
+        return cast(Json, json.loads(data))

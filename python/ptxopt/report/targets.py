@@ -2,7 +2,9 @@
 
 import re
 
-TARGET = re.compile(rb"^\s*\.target\s[^\n]*?\b(sm_\d+[a-z]?)", re.MULTILINE)
+COMMENT_OR_TARGET = re.compile(
+    rb"//[^\r\n]*|/\*[\s\S]*?\*/|\.target\s[\w\s,]*?\b(?P<target>sm_\d+[a-z]?)"
+)
 FOR_OLD_TARGETS = "sm_90"
 
 # Registers are given to a warp in units of 8 a thread, from one of a multiprocessor's partitions
@@ -15,18 +17,22 @@ def number_of(target: str) -> int:
     return int(re.sub(r"\D", "", target) or 0)
 
 
+def _directive(ptx: bytes) -> re.Match[bytes] | None:
+    return next((each for each in COMMENT_OR_TARGET.finditer(ptx) if each["target"]), None)
+
+
 def target_of(ptx: bytes) -> str:
     """Empty if the module names none."""
-    found = TARGET.search(ptx) or re.search(rb"\.target\s+(sm_\d+[a-z]?)", ptx)
-    return found[1].decode() if found else ""
+    found = _directive(ptx)
+    return found["target"].decode() if found else ""
 
 
 def retargeted(ptx: bytes, arch: str) -> bytes:
     """Lowers `.target` where it is newer than `arch`, as ptxas goes only forward."""
-    own = target_of(ptx)
-    if number_of(arch) >= number_of(own):
+    found = _directive(ptx)
+    if not found or number_of(arch) >= number_of(found["target"].decode()):
         return ptx
-    return re.sub(rb"(\.target\s+)" + own.encode(), rb"\g<1>" + arch.encode(), ptx, count=1)
+    return ptx[: found.start("target")] + arch.encode() + ptx[found.end("target") :]
 
 
 def resident_warps(arch: str, registers: int) -> int:
