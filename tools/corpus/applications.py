@@ -2,13 +2,13 @@
 
 import functools
 import json
-import re
 import shutil
 import urllib.request
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from ptxopt.report import targets
 from tools import cache, install
 from tools.corpus.source import Source, Unpacked, extract_fatbins
 from tools.process import DevError, output_of
@@ -30,9 +30,9 @@ def _distinct(folder: Path) -> list[Path]:
     by_target: dict[int, dict[str, Path]] = {}
     for path in sorted(folder.glob("*.ptx")):
         text = path.read_bytes()
-        target = re.search(rb"^\.target sm_(\d+)", text, re.MULTILINE)
+        target = targets.number_of(targets.target_of(text))
         if target and b".entry" in text:
-            by_target.setdefault(int(target[1]), {}).setdefault(cache.digest(text), path)
+            by_target.setdefault(target, {}).setdefault(cache.digest(text), path)
     return list(by_target[max(by_target)].values())
 
 
