@@ -132,13 +132,23 @@ def _nvidia_program(name: str, release: str, requirements: tuple[str, ...]) -> P
     return wheels(*requirements) / "bin" / name
 
 
+def _behind_script(nvcc: Path) -> Path:
+    """The toolkit's own nvcc. Distributions put a script on PATH that starts it."""
+    steps = attempt([nvcc, "--dryrun", "-E", "-x", "cu", os.devnull]).stderr.decode()
+    here = re.search(r"^#\$ _HERE_=(.*)", steps, re.MULTILINE)
+    if not here:
+        raise DevError(f"{nvcc} does not say where its toolkit is:\n{steps}")
+    return (Path(here[1]) / "nvcc").resolve()
+
+
 @functools.cache
 def nvidia(name: str) -> Path:
     """nvcc, ptxas, nvdisasm or cuobjdump: the one on PATH if its release is right."""
     if name == "nvcc":
         debian("gcc", "g++")  # Its preprocessor is the host's.
-    if name in ("nvcc", "ptxas"):
-        return _nvidia_program(name, COMPILER_RELEASE, COMPILER_WHEELS)
+        return _behind_script(_nvidia_program(name, COMPILER_RELEASE, COMPILER_WHEELS))
+    if name == "ptxas":
+        return nvidia("nvcc").with_name(name)
     return _nvidia_program(name, READER_RELEASE, READER_WHEELS)
 
 
