@@ -1,5 +1,7 @@
 #include "lib/options.h"
 
+#include "lib/specializations.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,7 +55,7 @@ Settings options_settings(const ptxopt_options *options, Arena *arena) {
     Settings settings = options->settings;
     settings.passes_were_named = options->chosen != NULL;
     uint32_t count = options->chosen ? options->chosen_count : PASS_COUNT;
-    for (uint32_t i = 0; i < count && !options->no_passes; i++) {
+    for (uint32_t i = 0; i < count && settings.level != LEVEL_O0; i++) {
         uint8_t pass = options->chosen ? options->chosen[i] : (uint8_t)i;
         if ((options->chosen || pass_table[pass]->info.by_default) &&
             !(options->disabled >> pass & 1))
@@ -106,6 +108,10 @@ static const char *set_assume(const OptionUse *use) {
     return promises_add_assumptions(&settings_of(use)->promises, use->arena, use->value);
 }
 
+static const char *set_specialize(const OptionUse *use) {
+    return add_specialization(settings_of(use), use->arena, use->value);
+}
+
 static const char *set_max_rewrites(const OptionUse *use) {
     if (use->value[strspn(use->value, "0123456789")])
         return arena_format(use->arena, "--max-rewrites takes a whole number, not '%s'",
@@ -126,7 +132,18 @@ static const char *set_max_registers(const OptionUse *use) {
 #define STORES(member, value) OPTION_STORES(ptxopt_options, member, value)
 
 const OptionRow library_options[] = {
-    {OPTIONS_PASSES, "-O0", "parse and print, with no passes", STORES(no_passes, true)},
+    {OPTIONS_PASSES, "-O0", "parse and print, with no passes", STORES(settings.level, LEVEL_O0)},
+    {OPTIONS_PASSES, "-O2", "the default: what is proved or promised",
+     STORES(settings.level, LEVEL_O2)},
+    {OPTIONS_PASSES, "-O3", "also fast paths behind run-time tests; needs no promise",
+     STORES(settings.level, LEVEL_O3)},
+    {OPTIONS_PASSES, "--specialize=GLOB:N[+OFFSET]=VALUE,...",
+     "a tested fast path for these values of parameters (from 0), or for block=X[xY[xZ]] or "
+     "grid=X[xY[xZ]]",
+     set_specialize},
+    {OPTIONS_PASSES, "--fallback=keep|trap",
+     "what a failed test does; trap is for counting the fast path, and seeing that it is taken",
+     OPTION_CHOOSES(ptxopt_options, settings.fallback_traps, false)},
     {OPTIONS_PASSES, "--passes=A,B", "run only these, in this order", set_passes, pass_item},
     {OPTIONS_PASSES, "--disable=A,B[:NAME]", "run all but these; with NAME, in that function alone",
      set_disable, pass_item},

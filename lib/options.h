@@ -9,11 +9,10 @@
 struct ptxopt_options {
     Heap heap;
     Arena arena;
-    Settings settings;     /* without the pipeline, which the next four decide */
+    Settings settings;     /* without the pipeline, which the next three decide */
     const uint8_t *chosen; /* by --passes */
     uint32_t chosen_count;
     uint32_t disabled; /* a bit for each pass */
-    bool no_passes;
     bool reprint, stats, print_ssa;
     const char *error;
     ptxopt_listener *listener;

@@ -10,12 +10,36 @@ typedef struct Exemption {
     uint32_t passes;      /* a bit for each that is left out there */
 } Exemption;
 
+typedef enum Level { LEVEL_O2, LEVEL_O0, LEVEL_O3 } Level;
+
+typedef enum Subject { OF_PARAMETER, OF_BLOCK, OF_GRID } Subject;
+
+/* One entry of --specialize, or one axis of a shape. */
+typedef struct GivenValue {
+    const char *text; /* the entry as it was written */
+    Subject subject;
+    uint32_t index; /* the parameter, or the axis */
+    uint32_t offset;
+    Type type; /* of its suffix; CLASS_NONE without one */
+    bool is_negative, is_real;
+    uint64_t magnitude; /* unless it is real */
+    double real;        /* without its sign */
+} GivenValue;
+
+typedef struct Specialization {
+    const char *glob;
+    LIST(GivenValue) values;
+} Specialization;
+
 typedef struct Settings {
+    Level level;
     LIST(uint8_t) pipeline; /* indices into pass_table */
     bool passes_were_named; /* then they also make the forms that gain nothing on average */
     Promises promises;
     LIST(const char *) skip;
     LIST(Exemption) exemptions;
+    LIST(Specialization) specializations;
+    bool fallback_traps;
     uint64_t max_rewrites;
     uint32_t max_registers; /* ptxas's -maxrregcount, or 0 */
     bool keep_stores;
