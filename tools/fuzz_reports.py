@@ -3,9 +3,25 @@
 from collections import Counter
 
 from tools import fuzzing
-from tools.cuda_generator import fuzzer
+from tools.cuda_generator import findings
 from tools.cuda_generator.promises import PROMISES
 from tools.table import Table
+
+SAMPLES = {
+    "plain": ("Of pointers, with no promise", "sampled"),
+    "promised": ("With promises", "sampled"),
+    "indices": ("Of index arithmetic", "indices sampled"),
+}
+"""By column of `Outcome.rewritten`: its heading, and the count that it is a share of."""
+
+
+def _fast_paths(counts: Counter[str], subject: str) -> list[tuple[str, int]]:
+    return [
+        ("launches of index arithmetic, compared", counts["launches"]),
+        (f"{subject} with a fast path and a fallback", counts["versioned"]),
+        ("of those, ran the fast path", counts["fast path"]),
+        ("of those, ran the fallback", counts["fallback"]),
+    ]
 
 
 def of_programs(outcome: fuzzing.Outcome, passes: list[str]) -> Table:
@@ -17,13 +33,14 @@ def of_programs(outcome: fuzzing.Outcome, passes: list[str]) -> Table:
         ("alike, with changes that no trial reached", counts["partial"]),
         ("inconclusive", counts["inconclusive"]),
         ("assembled before and after", counts["assembled"]),
+        *_fast_paths(counts, "programs"),
         ("rewritten by a pass other than `dce`", counts["rewritten"]),
         *((f"rewritten by `{name}`", outcome.rewritten_by[name]) for name in passes),
     ]
     return ("Programs", "Count"), ((name, f"{count:,}") for name, count in rows)
 
 
-def of_kernels(outcome: fuzzer.Outcome, passes: list[str]) -> list[Table]:
+def of_kernels(outcome: findings.Outcome, passes: list[str]) -> list[Table]:
     counts = outcome.counts
     aside = Counter(str(finding.build) for finding in outcome.unusable)
     rows = [
@@ -31,17 +48,21 @@ def of_kernels(outcome: fuzzer.Outcome, passes: list[str]) -> list[Table]:
         ("compiled", counts["compiled"]),
         ("unusable: the producer's PTX faults or differs from the host", len(outcome.unusable)),
         *((f"of those, from {name}", count) for name, count in sorted(aside.items())),
-        *((f"keep `{promise.flag}`", outcome.keeping[promise.flag]) for promise in PROMISES),
+        *(
+            (f"of pointers, keep `{promise.flag}`", outcome.keeping[promise.flag])
+            for promise in PROMISES
+        ),
         ("optimized", counts["optimized"]),
         ("distinct outputs, all run", counts["outputs"]),
+        *_fast_paths(counts, "such outputs"),
         ("set aside: the producer's PTX breaks the promise", len(outcome.set_aside)),
         ("failed", len(outcome.failures)),
     ]
     totals = ("Kernels", "Count"), ((name, f"{count:,}") for name, count in rows)
-    sampled = counts["sampled"]
+    sizes = {column: counts[size] for column, (_, size) in SAMPLES.items() if counts[size]}
     shares = (
-        (f"`{name}`", *(f"{outcome.rewritten[name, has] / sampled:.1%}" for has in (False, True)))
+        (f"`{name}`", *(f"{outcome.rewritten[name, c] / size:.1%}" for c, size in sizes.items()))
         for name in passes
     )
-    header = (f"Of {sampled:,} compiled kernels, rewritten by", "With no promise", "With promises")
-    return [totals, (header, shares)]
+    header = ("Compiled kernels rewritten by", *(SAMPLES[column][0] for column in sizes))
+    return [totals, (header, shares)] if sizes else [totals]

@@ -10,25 +10,48 @@ from pathlib import Path
 from random import Random
 
 from tools import cache
-from tools.checker import Checker
+from tools.checker import Checker, Comparison
 from tools.generator import functions
-from tools.optimizer import Optimizer, promises
+from tools.generator.body import Program
+from tools.generator.launches import Known, launches
+from tools.launch_runs import Launcher, Runs, sides_run
+from tools.optimizer import Optimizer, promises, versioned_kernels
 from tools.process import DevError, attempt
 
 BATCH = 50
 """Seeds that share a module, and so its flags."""
 TRIALS = 16
 SEED_IN_NAME = re.compile(r"k(\d+)")
+Launches = dict[str, list[str]]
+"""By kernel. Only programs of index arithmetic have any."""
 
 
 @dataclass(frozen=True)
 class Setting:
     flags: tuple[str, ...]
     is_modern: bool
+    known: Known
+    """Some launches have these values, whether or not the flags give them."""
+
+    def programs(self, seeds: Sequence[int]) -> dict[int, Program]:
+        keeps = "--assume=frame-objects" in self.flags
+        return {
+            seed: functions.generate(seed, is_modern=self.is_modern, keeps_to_objects=keeps)
+            for seed in seeds
+        }
 
     def module(self, seeds: Sequence[int]) -> bytes:
-        keeps = "--assume=frame-objects" in self.flags
-        return functions.module(seeds, is_modern=self.is_modern, keeps_to_objects=keeps)
+        return functions.text_of(list(self.programs(seeds).values()))
+
+    def launches(self, programs: dict[int, Program]) -> Launches:
+        return {
+            program.name: [
+                functions.launch_text(program, launch)
+                for launch in launches(seed, list(program.scalars), self.known)
+            ]
+            for seed, program in programs.items()
+            if program.index_kind
+        }
 
 
 @dataclass(frozen=True)
@@ -37,13 +60,20 @@ class Failure:
     flags: tuple[str, ...]
     program: bytes
     reason: str
+    launch: str = ""
+    """The one that shows it, unless made-up inputs do."""
+
+    @property
+    def launches(self) -> Launches:
+        return {f"k{self.seed}": [self.launch]} if self.launch else {}
 
 
 @dataclass
 class Outcome:
     counts: Counter[str] = field(default_factory=Counter)
     """Programs: in all, by verdict, and those `rewritten` and `assembled`. One that ran alike, but
-    not through all of its changes, is `partial` and not `inconclusive`."""
+    not through all of its changes, is `partial` and not `inconclusive`. Those that are `versioned`,
+    and of them ran the `fast path` and the `fallback`. Compared `launches`."""
     rewritten_by: Counter[str] = field(default_factory=Counter)
     failures: list[Failure] = field(default_factory=list)
 
@@ -55,6 +85,10 @@ class Outcome:
 
 class ProgramError(DevError):
     """Some program of a module fails."""
+
+    def __init__(self, reason: str, launch: str = "") -> None:
+        super().__init__(reason)
+        self.launch = launch
 
 
 def batches(first: int, count: int) -> list[range]:
@@ -94,35 +128,60 @@ class Fuzzer:
         }
         flags = [flag for flag, chance in chances.items() if random.random() < chance]
         is_modern, choice = random.random() < 0.75, random.random()
+        known = Known.chosen(random)
+        flags += ["-O3"] * (random.random() < 0.85)
+        flags += [known.flag(functions.FIRST_SCALAR)] * (random.random() < 0.3)
         if choice < 0.15:
             # No pass may count on another having run.
             chosen = random.sample(self.passes, random.randint(3, len(self.passes)))
             flags.append(f"--passes={','.join(chosen)}")
-        elif choice < 0.4:
+        elif choice < 0.6:
+            # Named like this, a fast path is kept even if it does not pay.
             flags.append(f"--passes={','.join(self.passes)}")
-        return Setting(tuple(flags), is_modern)
+        return Setting(tuple(flags), is_modern, known)
 
-    def _verdicts(self, before: bytes, after: bytes, setting: Setting) -> dict[str, str]:
+    def _on_trials(self, before: bytes, after: bytes, setting: Setting) -> Comparison:
         flags = (f"--trials={self.trials}", *promises(setting.flags))
         comparison = self.compare(before, after, *flags)
         for name, record in comparison.records.items():
             if record["verdict"] == "differ":
                 lines = [f"{key} {record[key]}" for key in record if key.endswith("_line")]
                 raise ProgramError(f"{name} differs: {record['reason']} ({', '.join(lines)})")
-        return {
-            name: "partial" if record.get("partial") else record["verdict"]
-            for name, record in comparison.records.items()
-        }
+        return comparison
 
-    def _try(
-        self, before: bytes, seeds: Sequence[int], setting: Setting, assembles: bool
-    ) -> Outcome:
+    def _on_launches(
+        self, before: bytes, after: bytes, setting: Setting, given: Launches
+    ) -> dict[str, Runs]:
+        launcher = Launcher(self.compare, given)
+        results = launcher.compare(before, after, list(given), *promises(setting.flags))
+        for name, runs in results.items():
+            if runs.difference:
+                raise ProgramError(f"{name} differs on a launch: {runs.difference}", runs.launch)
+        return results
+
+    def _compared(
+        self, before: bytes, after: bytes, setting: Setting, given: Launches
+    ) -> Counter[str]:
+        records = self._on_trials(before, after, setting).records
+        launched = self._on_launches(before, after, setting, given)
+        counts = Counter(
+            "partial" if record.get("partial") else record["verdict"]
+            for record in records.values()
+            if record["kernel"]
+        )
+        counts["launches"] = sum(runs.compared for runs in launched.values())
+        for name in versioned_kernels(after):
+            sides = sides_run(records[name]) | launched.get(name, Runs()).sides
+            counts.update(["versioned", *sides])
+        return counts
+
+    def _try(self, before: bytes, setting: Setting, given: Launches, assembles: bool) -> Outcome:
         if assembles:
             _assemble(before, setting, "generated program")
         after, messages = self.optimize.with_messages(before, "--verify-each", *setting.flags)
         if assembles:
             _assemble(after, setting, "output")
-        verdicts = self._verdicts(before, after, setting)
+        counts = self._compared(before, after, setting, given)
         if self.optimize(after, *setting.flags) != after:
             raise ProgramError("a second run changes the output")
         rewrites = {
@@ -130,20 +189,21 @@ class Fuzzer:
             for message in messages
             if message["kind"] == "applied"
         }
-        counts = Counter(verdicts[f"k{seed}"] for seed in seeds)
-        counts["programs"] = len(seeds)
-        counts["assembled"] = len(seeds) * assembles
+        counts["programs"] = before.count(b".entry ")
+        counts["assembled"] = counts["programs"] * assembles
         counts["rewritten"] = len({seed for seed, name in rewrites if name != "dce"})
         return Outcome(counts, Counter(name for _, name in rewrites))
 
     def run(self, seeds: Sequence[int], assembles: bool) -> Outcome:
         """Seeds of one batch. A module that fails is halved until single programs do."""
         setting = self.setting(seeds[0])
-        module = setting.module(seeds)
+        programs = setting.programs(seeds)
+        module = functions.text_of(list(programs.values()))
         try:
-            return self._try(module, seeds, setting, assembles)
+            return self._try(module, setting, setting.launches(programs), assembles)
         except DevError as error:
-            failure = Failure(seeds[0], setting.flags, module, str(error))
+            launch = error.launch if isinstance(error, ProgramError) else ""
+            failure = Failure(seeds[0], setting.flags, module, str(error), launch)
         if len(seeds) == 1:
             return Outcome(Counter(programs=1), failures=[failure])
         outcome = self.run(seeds[: len(seeds) // 2], assembles)
@@ -159,7 +219,7 @@ class Fuzzer:
             flags = ("--verify-each", f"--max-rewrites={limit}", *setting.flags)
             try:
                 after = self.optimize(failure.program, *flags)
-                self._verdicts(failure.program, after, setting)
+                self._compared(failure.program, after, setting, failure.launches)
                 if failure.reason.startswith("ptxas"):
                     _assemble(after, setting, "output")
             except DevError:
@@ -178,7 +238,7 @@ class Fuzzer:
 
         def still_fails(program: bytes) -> bool:
             try:
-                self._try(program, [], setting, assembles=failure.reason.startswith("ptxas"))
+                self._try(program, setting, failure.launches, failure.reason.startswith("ptxas"))
             except DevError as error:
                 with suppress(DevError):
                     if kind_of(str(error)) == kind_of(failure.reason):

@@ -1,6 +1,7 @@
 """Running build/ptxopt."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,13 @@ class RefusedError(DevError):
 def promises(flags: Iterable[str]) -> list[str]:
     """Those of ptxopt's flags that ptxopt-check must be given too."""
     return [flag for flag in flags if flag.startswith(("--restrict", "--assume"))]
+
+
+def versioned_kernels(ptx: bytes) -> set[str]:
+    """The names of those that have a fast path and a fallback."""
+    _, *parts = re.split(rb"\.entry\s+(\w+)", ptx)
+    pairs = zip(parts[::2], parts[1::2], strict=True)
+    return {name.decode() for name, text in pairs if b"$ptxopt_fallback:" in text}
 
 
 def checked_flags(arguments: list[str]) -> list[str]:
@@ -53,3 +61,11 @@ class Optimizer:
         listing = output_of([self.build / "ptxopt", "--list-passes"]).decode()
         ran = {message.get("pass") for message in self.with_messages(EMPTY_KERNEL, "--stats")[1]}
         return {line.split()[0]: line.split()[0] in ran for line in listing.splitlines()}
+
+    def every_pass(self) -> str:
+        """The flag that names them all. A fast path is then kept even if it does not pay."""
+        return f"--passes={','.join(self.passes())}"
+
+    def has_levels(self) -> bool:
+        """Release 0.1.0 has no -O3."""
+        return b"-O3" in output_of([self.build / "ptxopt", "--help"])

@@ -41,3 +41,19 @@ def test_a_wrong_rewrite_is_found_and_bisected(build):
     reduced = fuzzer.reduced(outcome.failures[0])
     assert b"], %sum;" in reduced
     assert len(reduced) < len(outcome.failures[0].program) / 2
+
+
+class Unsigned(Optimizer):
+    """Drops the sign of every 32-bit division, with no test."""
+
+    def run(self, ptx, *flags):
+        output, printed = super().run(ptx, *flags)
+        return output.replace(b"div.s32", b"div.u32"), printed
+
+
+def test_a_launch_on_an_edge_shows_what_ordinary_inputs_do_not(build):
+    fuzzer = Fuzzer(build, trials=1)
+    fuzzer.optimize = Unsigned(build)
+    failures = [each for each in fuzzer.run(range(BATCH), assembles=False).failures if each.launch]
+    assert failures
+    assert fuzzer.first_bad_rewrite(failures[0]) == 0

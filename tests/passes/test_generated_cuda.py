@@ -9,7 +9,8 @@ from tools.cuda_generator import builds, modules, promises, sources
 from tools.cuda_generator.builds import Build
 from tools.cuda_generator.fuzzer import Fuzzer
 from tools.cuda_generator.promises import Trait
-from tools.optimizer import Optimizer, RefusedError
+from tools.optimizer import EMPTY_KERNEL, Optimizer, RefusedError
+from tools.optimizer import promises as promised
 
 SEEDS = range(300, 400)
 FEW = range(8)
@@ -18,7 +19,7 @@ LAST_STORE = rb"(?s)(\.entry k3_main\(.*\bst\.global\.\w+\s+\[[^]]+\], )%\w+(;[^
 
 
 def described(findings):
-    return [(each.case.seed, str(each.build), each.flags, each.reason) for each in findings]
+    return [(each.seed, str(each.build), each.flags, each.reason) for each in findings]
 
 
 def test_generated_kernels_are_rewritten_and_run_as_on_the_host(optimize, compare):
@@ -29,7 +30,9 @@ def test_generated_kernels_are_rewritten_and_run_as_on_the_host(optimize, compar
     assert len(outcome.unusable) + len(outcome.set_aside) <= compiled / 100
     assert min(outcome.keeping[each.flag] for each in promises.PROMISES) >= compiled / 4
     working = ("forward-copies", "promote-locals", "infer-spaces", "promote-nc", "reuse-loads")
-    rare = [name for name in (*working, "fold-addresses") if outcome.rewritten[name, True] < 16]
+    rare = [
+        name for name in (*working, "fold-addresses") if outcome.rewritten[name, "promised"] < 16
+    ]
     assert rare == []
 
 
@@ -61,6 +64,8 @@ def spoiled(ptx, replacement=rb"\g<1>7\2"):
 def spoiler(build, change, flag=None):
     class Spoiler(Optimizer):
         def run(self, ptx, *flags):
+            if ptx == EMPTY_KERNEL:
+                return super().run(ptx, *flags)
             return change(ptx) if flag is None or flag in flags else ptx, ""
 
     return Spoiler(build)
@@ -83,16 +88,16 @@ def refusing(ptx):
 )
 def test_a_wrong_output_is_found(build, compare, change, flag, reason):
     (failure,) = Fuzzer(spoiler(build, change, flag), compare).run(FEW, CLANG).failures
-    assert failure.case.seed == 3
+    assert failure.seed == 3
     assert reason in failure.reason
-    assert flag in failure.flags if flag else failure.flags == ()
+    assert flag in failure.flags if flag else not promised(failure.flags)
 
 
 def test_a_producer_s_fault_is_counted_apart(build, compare, monkeypatch):
     compile_it = builds.ptx
     monkeypatch.setattr(builds, "ptx", lambda *arguments: spoiled(compile_it(*arguments)))
     outcome = Fuzzer(spoiler(build, lambda ptx: ptx), compare).run(FEW, CLANG)
-    assert [each.case.seed for each in outcome.unusable] == [3]
+    assert [each.seed for each in outcome.unusable] == [3]
     assert outcome.failures == []
 
 
@@ -104,5 +109,5 @@ def test_only_a_doubted_promise_excuses(build, compare, monkeypatch, is_doubted,
     wraps = next(kernel.seed for kernel in batch if Trait.WRAPPING_INDEX in kernel.traits)
     trapping = spoiler(build, lambda ptx: ptx.replace(b"ret;", b"trap;"), promise.flag)
     outcome = Fuzzer(trapping, compare).run([0, wraps], CLANG)
-    assert [each.case.seed for each in outcome.set_aside] == [wraps] * set_aside
+    assert [each.seed for each in outcome.set_aside] == [wraps] * set_aside
     assert len(outcome.failures) == 2 - set_aside

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from tools import build, cache, fuzz_reports, install
 from tools.fuzzing import BATCH, TRIALS, Failure, Fuzzer, Outcome, batches
+from tools.launch_runs import launch_file
 from tools.paths import CACHE
 from tools.process import DevError, in_parallel, say
 from tools.table import print_table
@@ -37,6 +38,9 @@ def _keep(fuzzer: Fuzzer, failure: Failure, reduces: bool) -> None:
     cache.write(folder / "program.ptx", failure.program)
     print(f"seed {failure.seed}: {failure.reason.rstrip()}")
     print(f"  ptxopt {' '.join([*failure.flags, str(folder / 'program.ptx')])}")
+    if failure.launch:
+        cache.write(folder / "program.launch", launch_file([failure.launch]).encode())
+        print("  program.launch, beside it, shows the difference")
     if reduces:
         cache.write(folder / "reduced.ptx", fuzzer.reduced(failure))
         print("  reduced.ptx, beside it, fails in the same way")

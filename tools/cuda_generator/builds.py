@@ -38,9 +38,7 @@ def _remembered(command: list[str], source: str, make: Callable[[], bytes]) -> b
     return zlib.decompress(path.read_bytes())
 
 
-def ptx(batch: Sequence[Kernel], build: Build) -> bytes:
-    source = sources.device_source(batch)
-
+def compiled(source: str, build: Build) -> bytes:
     def compile_it() -> bytes:
         with cache.scratch() as folder:
             (folder / "k.cu").write_text(source)
@@ -49,9 +47,12 @@ def ptx(batch: Sequence[Kernel], build: Build) -> bytes:
     return _remembered(build.command, source, compile_it)
 
 
-def host_results(batch: Sequence[Kernel], *flags: str) -> dict[int, bytes]:
-    """By seed, what the kernel's buffers hold after it has run on the host."""
-    source = sources.host_source(batch)
+def ptx(batch: Sequence[Kernel], build: Build) -> bytes:
+    return compiled(sources.device_source(batch), build)
+
+
+def host_output(source: str, *flags: str) -> str:
+    """What a program of C++ prints."""
     command = [kernels.clang("14"), "-w", *flags]
 
     def run_it() -> bytes:
@@ -60,5 +61,10 @@ def host_results(batch: Sequence[Kernel], *flags: str) -> dict[int, bytes]:
             output_of([*command, "k.cpp", "-o", "k"], cwd=folder)
             return output_of([folder / "k"])
 
-    lines = _remembered(command, source, run_it).decode().split()
+    return _remembered(command, source, run_it).decode()
+
+
+def host_results(batch: Sequence[Kernel], *flags: str) -> dict[int, bytes]:
+    """By seed, what the kernel's buffers hold after it has run on the host."""
+    lines = host_output(sources.host_source(batch), *flags).split()
     return {k.seed: bytes.fromhex(line) for k, line in zip(batch, lines, strict=True)}

@@ -1,61 +1,18 @@
-"""Batches of generated kernels through the producers, ptxopt and the executor."""
+"""Batches of kernels of pointers through the producers, ptxopt and the executor."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tools.checker import Checker
 from tools.cuda_generator import builds, modules, promises, sources
 from tools.cuda_generator.builds import BUILDS, Build
+from tools.cuda_generator.findings import BATCH, Finding, Outcome, rewrites_in
 from tools.cuda_generator.kernel import Kernel
 from tools.cuda_generator.modules import Part
 from tools.cuda_generator.promises import PROMISES, Promise
 from tools.cuda_generator.runs import Case, Executor, halving
 from tools.optimizer import Optimizer
-
-BATCH = 100
-"""Seeds that share a translation unit."""
-APPLIED = re.compile(r'"kind": "applied", "pass": "([^"]+)".*?"function": "([^"]+)"')
-
-
-@dataclass(frozen=True)
-class Finding:
-    case: Case
-    build: Build
-    reason: str
-    flags: tuple[str, ...] = ()
-    output: Part | None = None
-
-
-@dataclass
-class Outcome:
-    counts: Counter[str] = field(default_factory=Counter)
-    """`kernels`; times they were `compiled`, `sampled` and `optimized`; distinct `outputs`."""
-    keeping: Counter[str] = field(default_factory=Counter)
-    """By promise, the compiled kernels that keep it."""
-    rewritten: Counter[tuple[str, bool]] = field(default_factory=Counter)
-    """Of the sample: compiled kernels by pass, and by whether they had promises."""
-    failures: list[Finding] = field(default_factory=list)
-    """At most one for each compiled kernel: that with the fewest promises."""
-    set_aside: list[Finding] = field(default_factory=list)
-    """Wrong under a promise that the source keeps and the producer's PTX breaks."""
-    unusable: list[Finding] = field(default_factory=list)
-    """The producer's own PTX faults, cannot be run, or disagrees with the host."""
-
-    def add(self, other: "Outcome") -> None:
-        self.counts.update(other.counts)
-        self.keeping.update(other.keeping)
-        self.rewritten.update(other.rewritten)
-        self.failures += other.failures
-        self.set_aside += other.set_aside
-        self.unusable += other.unusable
-
-
-def batches(first: int, count: int) -> list[range]:
-    end = first + count
-    starts = range(first - first % BATCH, end, BATCH)
-    return [range(max(start, first), min(start + BATCH, end)) for start in starts]
 
 
 def _rounds(cases: Sequence[Case], build: Build) -> Iterator[dict[int, list[Promise]]]:
@@ -76,9 +33,11 @@ class _Trial:
 
     fuzzer: "Fuzzer"
     build: Build
+    level: tuple[str, ...]
+    """The flags that all rounds share."""
     is_sampled: bool
     outcome: Outcome = field(default_factory=Outcome)
-    rewrites: set[tuple[int | None, str, bool]] = field(default_factory=set)
+    rewrites: set[tuple[int | None, str, str]] = field(default_factory=set)
     seen: set[tuple[int, bytes]] = field(default_factory=set)
     ended: set[int] = field(default_factory=set)
 
@@ -86,9 +45,9 @@ class _Trial:
         def work(some: Sequence[Case]) -> dict[int, Part]:
             module = modules.join(case.original for case in some)
             asked = ["--remarks=json"] if self.is_sampled else []
-            output, remarks = self.fuzzer.optimize.run(module, *asked, *self.fuzzer.flags, *flags)
-            for name, function in set(APPLIED.findall(remarks)):
-                self.rewrites.add((modules.seed_in(function), name, bool(flags)))
+            output, remarks = self.fuzzer.optimize.run(module, *asked, *self.level, *flags)
+            column = "promised" if flags else "plain"
+            self.rewrites.update((seed, name, column) for seed, name in rewrites_in(remarks))
             return modules.split(output)
 
         self.outcome.counts["optimized"] += len(cases)
@@ -96,12 +55,14 @@ class _Trial:
 
     def _judge(self, case: Case, given: list[Promise], reason: str, output: Part | None) -> None:
         flaw = self.fuzzer.executor.against_host([case], {case.seed: case.original})[case.seed]
+        texts = sources.device_source([case.kernel]), sources.launch_file([case.kernel])
+        finding = Finding(case.seed, self.build, *texts, case.original, flaw)
         if flaw:
-            self.outcome.unusable.append(Finding(case, self.build, flaw))
+            self.outcome.unusable.append(finding)
             self.ended.add(case.seed)
             return
-        flags = (*self.fuzzer.flags, *(promise.flag for promise in given))
-        finding = Finding(case, self.build, reason, flags, output)
+        flags = (*self.level, *(promise.flag for promise in given))
+        finding = replace(finding, reason=reason, flags=flags, output=output)
         doubted = [each.flag for each in given if each.is_in_doubt(case.kernel.traits)]
         if output and any(self.fuzzer.executor.breaks(case, flag) for flag in doubted):
             self.outcome.set_aside.append(finding)
@@ -141,7 +102,7 @@ class _Trial:
             self._round([case for case in cases if case.seed in wanted], given)
         for case in cases:
             self.outcome.keeping.update(each.flag for each in promises.kept(case.kernel.traits))
-        self.outcome.rewritten.update((name, promised) for _, name, promised in self.rewrites)
+        self.outcome.rewritten.update((name, column) for _, name, column in self.rewrites)
         return self.outcome
 
 
@@ -149,7 +110,8 @@ class Fuzzer:
     def __init__(self, optimize: Optimizer, checker: Checker, flags: Sequence[str] = ()) -> None:
         self.optimize = optimize
         self.executor = Executor(checker)
-        self.flags = tuple(flags)
+        levels = [("-O3",), ("-O3", optimize.every_pass()), ()] if optimize.has_levels() else [()]
+        self.levels = [(*level, *flags) for level in levels]
 
     def run(
         self, seeds: Sequence[int], chosen: Sequence[Build] = BUILDS, is_sampled: bool = False
@@ -159,5 +121,6 @@ class Fuzzer:
         expected = builds.host_results(batch)
         outcome = Outcome(Counter(kernels=len(batch)))
         for build in chosen:
-            outcome.add(_Trial(self, build, is_sampled).run(batch, expected))
+            level = self.levels[(seeds[0] // BATCH + BUILDS.index(build)) % len(self.levels)]
+            outcome.add(_Trial(self, build, level, is_sampled).run(batch, expected))
         return outcome

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from tools import cache
 from tools.checker import Checker, Comparison
@@ -12,6 +12,13 @@ from tools.cuda_generator.kernel import Kernel
 from tools.cuda_generator.modules import Part
 from tools.process import DevError
 
+
+class Seeded(Protocol):
+    @property
+    def seed(self) -> int: ...
+
+
+Item = TypeVar("Item", bound=Seeded)
 Result = TypeVar("Result")
 LAUNCH_LINE = re.compile(r"the launch on line \d+ stops: ")
 
@@ -31,7 +38,7 @@ class Case:
 
 
 def halving(
-    work: Callable[[Sequence[Case]], dict[int, Result]], cases: Sequence[Case]
+    work: Callable[[Sequence[Item]], dict[int, Result]], cases: Sequence[Item]
 ) -> dict[int, Result | str]:
     """The results of `work` by seed, or its error for each kernel on which it fails."""
     try:

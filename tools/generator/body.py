@@ -79,6 +79,13 @@ class Program:
     callees: list[Callee] = field(default_factory=list)
     definitions: list[str] = field(default_factory=list)
     functions_begun: int = 0
+    index_kind: str = ""
+    """The kind of register of most of its index arithmetic; empty if it has none."""
+    index_sign: str = "s"
+    scalars: dict[str, str] = field(default_factory=dict)
+    """The scalars of `launches.py` that the kernel reads, and the registers that hold them."""
+    arguments: list[str] = field(default_factory=list)
+    """The lines of a launch file that give its buffers, and the parameters before the scalars."""
 
 
 class Body:
@@ -97,6 +104,10 @@ class Body:
         self.sources: list[Pointer] = []
         """Parameters and tables, by name."""
         self.comparisons: list[tuple[str, str, str, str]] = []
+        self.indices: list[tuple[str, str]] = []
+        """Results of index arithmetic, each with its kind."""
+        self.checks: list[tuple[str, str, str, str]] = []
+        """Bounds checks so far: the kind, the sign, the index and the bound."""
         self.exits: list[str] = []
         """Labels further on that a branch may go to."""
         self.depth = 0
@@ -164,9 +175,11 @@ class Body:
         """Code that may not run: what it defines is forgotten after it."""
         values = {kind: list(registers) for kind, registers in self.values.items()}
         saved = (values, list(self.pointers), list(self.sources), list(self.comparisons))
+        indices, checks = len(self.indices), len(self.checks)
         self.depth += 1
         yield
         self.depth -= 1
+        del self.indices[indices:], self.checks[checks:]
         self.values, self.pointers, self.sources, self.comparisons = saved
 
     def statements(self, most: int) -> None:

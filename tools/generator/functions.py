@@ -1,13 +1,16 @@
 """Kernels, the functions that they call, and whole modules."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from random import Random
 
-from tools.generator import control, frames, memory, pointers, values
+from tools.generator import control, frames, index_loops, indices, memory, pointers, sizes, values
 from tools.generator.body import ENDLESS, SUM, Body, Callee, Pointer, Program, Step
+from tools.generator.launches import CONSTANTS, VAST_WORDS, Launch
 
 DEEPEST_CALL = 3
+FIRST_SCALAR = 7
+"""The place of the first parameter of `launches.py`."""
 
 
 def _seed_values(body: Body, word: str, real: str) -> None:
@@ -156,6 +159,15 @@ THEMES: tuple[tuple[Step, ...], ...] = (
     (frames.read, frames.copy_of_choice, frames.clear),
     (frames.read, call, call, control.scope, frames.compare_addresses),
 )
+# Half of the programs take most of their steps from these instead, and get launches too.
+INDEX_THEMES: tuple[tuple[Step, ...], ...] = (
+    (indices.divide, indices.divide, indices.arithmetic, index_loops.loop),
+    (indices.divide, indices.floor_divide, indices.bounds_check, indices.overwrite),
+    (index_loops.loop, index_loops.loop, indices.strided, indices.arithmetic),
+    (indices.bounds_check, indices.bounds_check, indices.negative_index, indices.arithmetic),
+    (indices.neighbours, indices.strided, indices.negative_index, indices.bounds_check),
+    (indices.cooperate, indices.divide, index_loops.loop, indices.overwrite),
+)
 
 
 def _declare_variables(body: Body) -> None:
@@ -184,10 +196,43 @@ def _buffer(body: Body, address: str, writable: bool) -> Pointer:
     return Pointer(register, "global", "global", ENDLESS, 16, writable)
 
 
+def _choose_steps(body: Body) -> None:
+    program = body.program
+    if body.chance(0.5):
+        program.index_kind, program.index_sign = body.pick(("r", "rd")), body.pick("ssu")
+        program.steps += body.pick(INDEX_THEMES) + body.pick(INDEX_THEMES)
+        program.steps += body.pick(THEMES) if body.chance(0.3) else ()
+    else:
+        program.steps += body.pick(THEMES) + body.pick(((), body.pick(THEMES)))
+    program.steps += [body.pick(body.pick(THEMES)) for _ in range(body.below(3))]
+
+
+def _row_number(body: Body) -> str:
+    """Index arithmetic differs from block to block, so there each block has its own rows."""
+    row = sizes.special(body, "tid.x")
+    if body.program.index_kind:
+        block = body.compute("r", "rem.u32", sizes.special(body, "ctaid.x"), 61)
+        block = body.compute("r", "mad.lo.s32", sizes.special(body, "ctaid.y"), 61, block)
+        row = body.compute("r", "mad.lo.s32", sizes.special(body, "tid.y"), 32, row)
+        row = body.compute("r", "mad.lo.s32", block, 1024, row)
+    return row
+
+
+def _arguments(body: Body, struct_sizes: list[int]) -> list[str]:
+    def words(count: int) -> str:
+        return f"u32[{count}] ramp {body.below(1 << 32)} {0x9E3779B1}"
+
+    lines = [f"buffer b{number} {words(VAST_WORDS)}" for number in range(4)]
+    first, second, third = (f"ptr b{number}+{2 * VAST_WORDS}" for number in (1, 2, 3))
+    arguments = ["ptr b0", first, f"{second} {third} {words(2)}", words(1), "f32 1.5"]
+    arguments += [words(size // 4) for size in struct_sizes]
+    return lines + [f"arg {argument}" for argument in arguments]
+
+
 def _kernel(program: Program) -> str:
     name, body = program.name, Body(program, 0)
-    program.steps += body.pick(THEMES) + body.pick(((), body.pick(THEMES)))
-    program.steps += [body.pick(body.pick(THEMES)) for _ in range(body.below(3))]
+    _choose_steps(body)
+    program.definitions.append(f".const .align 4 .u32 {name}_words[{len(CONSTANTS)}];")
     _declare_variables(body)
     const, variable, shared = program.variables
     structs = [(f"{name}_{s}", body.pick((16, 32, 48, 64)), body.pick((4, 8, 16))) for s in "st"]
@@ -199,7 +244,7 @@ def _kernel(program: Program) -> str:
     out = body.compute(
         "rd", "cvta.to.global.u64", body.compute("rd", "ld.param.u64", f"[{name}_out]")
     )
-    row = body.compute("rd", "mad.wide.u32", body.compute("r", "mov.u32", "%tid.x"), 4096, out)
+    row = body.compute("rd", "mad.wide.u32", _row_number(body), 4096, out)
     body.sum_store = f"st.global.u32 [{row}], {SUM}"
     body.results = Pointer(row, "global", "global", ENDLESS, 4, writable=True)
     body.pointers = [pointer for pointer in (const, variable) if body.chance(0.2)]
@@ -214,17 +259,31 @@ def _kernel(program: Program) -> str:
     parameters = [f".u64 {name}_out", f".u64 {name}_buffer", f".align 8 .b8 {name}_views[24]"]
     parameters += [f".u32 {name}_word", f".f32 {name}_real"]
     parameters += [f".align {align} .b8 {struct}[{size}]" for struct, size, align in structs]
+    parameters += [declaration.format(name) for declaration in sizes.DECLARATIONS]
+    program.arguments = _arguments(body, [size for _, size, _ in structs])
     listed = ",\n".join(f"\t.param {parameter}" for parameter in parameters)
-    bounds = body.pick(("", "", "\n.maxntid 64", "\n.reqntid 4"))
+    bounds = body.pick(("", "", "\n.maxntid 64", "" if program.index_kind else "\n.reqntid 4"))
     return body.text(f".visible .entry {name}(\n{listed}){bounds}")
 
 
+def generate(seed: int, *, is_modern: bool, keeps_to_objects: bool) -> Program:
+    """Its kernel is kSEED, and all its other names begin kSEED_."""
+    program = Program(f"k{seed}", Random(seed), is_modern, keeps_to_objects)
+    program.definitions.append(_kernel(program))
+    return program
+
+
+def text_of(programs: Sequence[Program]) -> bytes:
+    version, target = ("8.3", "sm_90") if programs[0].is_modern else ("7.0", "sm_80")
+    header = f".version {version}\n.target {target}\n.address_size 64\n"
+    return "\n".join([header, *(text for each in programs for text in each.definitions)]).encode()
+
+
 def module(seeds: Iterable[int], *, is_modern: bool, keeps_to_objects: bool) -> bytes:
-    """One program for each seed. Its kernel is kSEED, and all its other names begin kSEED_."""
-    version, target = ("8.3", "sm_90") if is_modern else ("7.0", "sm_80")
-    parts = [f".version {version}\n.target {target}\n.address_size 64\n"]
-    for seed in seeds:
-        program = Program(f"k{seed}", Random(seed), is_modern, keeps_to_objects)
-        kernel = _kernel(program)
-        parts += [*program.definitions, kernel]
-    return "\n".join(parts).encode()
+    return text_of(
+        [generate(seed, is_modern=is_modern, keeps_to_objects=keeps_to_objects) for seed in seeds]
+    )
+
+
+def launch_text(program: Program, launch: Launch) -> str:
+    return "\n".join([*launch.settings(program.name), *program.arguments, *launch.arguments(), ""])

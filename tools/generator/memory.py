@@ -188,7 +188,7 @@ def _index(body: Body) -> str:
     return source
 
 
-def _neighbours(body: Body, index: str) -> None:
+def neighbours_at(body: Body, index: str) -> None:
     """Accesses at 32-bit indices that differ by constants, perhaps behind a bounds check."""
     endless = [pointer for pointer in body.pointers if pointer.room > ENDLESS // 2]
     if not endless:
@@ -217,10 +217,10 @@ def _neighbours(body: Body, index: str) -> None:
 
 def stencil(body: Body) -> None:
     if body.chance(0.8):
-        _neighbours(body, _index(body))
+        neighbours_at(body, _index(body))
         return
     with control.stepping_loop(body) as counter:
-        _neighbours(body, counter)
+        neighbours_at(body, counter)
 
 
 def copy_asynchronously(body: Body) -> None:

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from tools import fuzz_reports, fuzzing
 from tools.checker import Checker
-from tools.cuda_generator import fuzzer
+from tools.cuda_generator import families, findings
 from tools.optimizer import Optimizer
 from tools.process import DevError, in_parallel
 from tools.table import table_text
 
 PROGRAMS = 5000
-KERNELS = 500
+KERNELS = 1000
 
 
 def programs(built: Path) -> str:
@@ -24,11 +24,9 @@ def programs(built: Path) -> str:
 
 
 def cuda_kernels(built: Path) -> str:
-    runner, total = fuzzer.Fuzzer(Optimizer(built), Checker(built)), fuzzer.Outcome()
-    batches = fuzzer.batches(0, KERNELS)
-    for outcome in in_parallel(lambda seeds: runner.run(seeds, is_sampled=seeds[0] == 0), batches):
+    runner, total = families.Families(Optimizer(built), Checker(built)), findings.Outcome()
+    for outcome in in_parallel(runner.run, families.first_batches(KERNELS)):
         total.add(outcome)
     if total.failures:
         raise DevError(f"./dev cudafuzz --count {KERNELS} fails")
-    passes = [name for name, is_on in runner.optimize.passes().items() if is_on]
-    return "\n".join(table_text(*table) for table in fuzz_reports.of_kernels(total, passes))
+    return "\n".join(table_text(*table) for table in fuzz_reports.of_kernels(total, runner.passes))
