@@ -81,4 +81,4 @@ def assemble(ptx: bytes, arch: str | None = None, *, relocatable: bool | None = 
         made = assembler_for(ptx).assemble(ptx, arch or arch_of(ptx), relocatable)
     except errors.AssemblyError as error:
         raise AssemblyError(str(error)) from error
-    return Assembly(made.assembler, made.key, made.log)
+    return Assembly(made.assembler, made.key, made.log, made.is_relocatable)

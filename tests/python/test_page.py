@@ -147,6 +147,18 @@ def test_summary(visit):
     expect(page.locator("#left-out dl > *")).to_have_text(["b.ptx", "ptxas refuses it"])
 
 
+def test_a_kernel_with_a_fallback_shows_its_whole_size(visit):
+    before, after = Counts(100, whole=100, warps=64), Counts(60, whole=170, warps=48)
+    page = visit(report(kernel("tested", 1, 2, before=before, after=after, has_fallback=True)))
+    tiles = page.locator(".tiles > div")
+    expect(tiles.filter(has_text="With a run-time test").locator(".figure")).to_have_text("1")
+    expect(tiles.filter(has_text="Whole size").locator(".figure")).to_have_text("+70.0%")
+    expect(page.locator("#put-back")).to_contain_text("would put back 1 kernel,")
+    headers, cells = (page.locator(f"#table {part}").all_inner_texts() for part in ("th", "td"))
+    row = dict(zip(headers, cells, strict=True))
+    assert (row["Instructions"], row["Whole"], row["Warps"]) == ("100 → 60", "100 → 170", "64 → 48")
+
+
 def test_empty_report(visit):
     page = visit(report(inputs=()))
     expect(page.locator("#summary")).to_contain_text("No kernel was measured.")

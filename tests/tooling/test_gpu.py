@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.support.check_modules import edited, module
-from tools import kernels
+from tools import kernels, report_cases
 from tools.commands import gpu
 from tools.process import DevError, output_of
 
@@ -56,7 +56,8 @@ def test_prepared_folder_runs_by_itself_and_gives_no_times(build, tmp_path):
 
 
 def test_every_kernel_that_must_end_has_a_launch():
-    wanted = {*kernels.names(), *kernels.names("pairs/*")} - {"trap_spin_flag"}
+    wanted = {*kernels.names(), *kernels.names("pairs/*"), *report_cases.names()}
+    wanted -= {"trap_spin_flag"}
     assert wanted <= set(kernels.launched_names())
 
 

@@ -2,7 +2,7 @@
 
 A machine with a GPU needs neither compilers nor Python: copy there the folder that --prepare makes,
 and start its `run` script. Other flags go to ptxopt; without any, each kernel is measured both with
-no promise and with --restrict.
+no promise and with --restrict. The cases of reports/ get their own flags first.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 
-from tools import build, cache, kernels
+from tools import build, cache, kernels, report_cases
 from tools.optimizer import Optimizer, checked_flags
 from tools.process import DevError, say
 
@@ -58,6 +58,7 @@ def _write_modules(
     """Yields the runner's files for each variant; --restrict is left out where it adds nothing."""
     stem = name.replace("/", "-")
     original = kernels.ptx(name, producer).read_bytes()
+    flags = [*report_cases.flags_of(name), *flags]
     variants = {optimize(original, *flags): "optimized"}
     if not flags:
         variants.setdefault(optimize(original, "--restrict"), "restrict")

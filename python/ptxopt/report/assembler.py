@@ -35,7 +35,7 @@ class Assembler:
         if status != 0:
             errors = [line for line in log.splitlines() if re.search(r"\b(error|fatal)\b", line)]
             raise AssemblyError("\n".join(errors[:5]) or log)
-        made = Assembly(self, key, log)
+        made = Assembly(self, key, log, bool(relocatable))
         if not made.has_cubin():
             self._run(ptx, flags, key)
         return made
@@ -59,6 +59,7 @@ class Assembly:
     assembler: Assembler
     key: str
     log: str
+    is_relocatable: bool
 
     def cubin(self) -> bytes:
         return gzip.decompress(self.assembler.store.entry("cubin", self.key).read_bytes())
@@ -91,5 +92,5 @@ class Assembly:
         )
         functions = self.resources()
         for name, figures in counts.items():
-            functions.setdefault(name, Counter()).update(figures)
+            functions.setdefault(name, Counter()).update(figures, whole=figures["instructions"])
         return functions

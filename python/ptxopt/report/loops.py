@@ -12,7 +12,6 @@ LABEL_USE = re.compile(r"\.L_\w+")
 
 @dataclass
 class Block:
-    size: int = 0
     labels: list[str] = field(default_factory=list)
     """That it may jump to."""
     falls_through: bool = True
@@ -67,8 +66,8 @@ def _back_edges(successors: list[list[int]]) -> Iterator[tuple[int, int]]:
             yield number, following
 
 
-def longest_innermost(blocks: list[Block], places: dict[str, int]) -> int:
-    """In instructions; 0 with no loop. `places` gives each label's block."""
+def innermost(blocks: list[Block], places: dict[str, int]) -> list[set[int]]:
+    """The numbers of each loop's blocks. `places` gives each label's block."""
     successors = _successors(blocks, places)
     predecessors: list[list[int]] = [[] for _ in blocks]
     for number, each in enumerate(successors):
@@ -78,16 +77,15 @@ def longest_innermost(blocks: list[Block], places: dict[str, int]) -> int:
     for latch, header in _back_edges(successors):
         latches.setdefault(header, []).append(latch)
 
-    def size_if_innermost(header: int) -> int:
+    def body_if_innermost(header: int) -> set[int]:
         body, work = {header}, latches[header]
         while work:
             number = work.pop()
             if number not in body:
                 if number in latches:
-                    return 0
+                    return set()
                 body.add(number)
                 work += predecessors[number]
-        return sum(blocks[number].size for number in body)
+        return body
 
-    # One instruction that jumps to itself is the trap after a function's end.
-    return max((size for size in map(size_if_innermost, latches) if size > 1), default=0)
+    return list(filter(None, map(body_if_innermost, latches)))

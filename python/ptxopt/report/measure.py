@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import ptxopt
-from ptxopt.report import sass, targets, toolkit
-from ptxopt.report.assembler import Assembler
+from ptxopt.report import fast_paths, sass, targets, toolkit
+from ptxopt.report.assembler import Assembler, Assembly
 from ptxopt.report.errors import AssemblyError
 from ptxopt.report.functions import Functions, diff_of
 from ptxopt.report.inputs import Module
@@ -36,6 +36,10 @@ def _own_digest() -> str:
     return digest(*(path.read_bytes() for path in [Path(ptxopt.library_path()), *sources]))
 
 
+def counts_of(figures: sass.Figures, arch: str) -> Counts:
+    return Counts(**figures, warps=targets.resident_warps(arch, figures["registers"]))
+
+
 def _kernel_from(fields: dict[str, Any], module: str) -> Kernel:
     return replace(
         Kernel(**fields),
@@ -60,32 +64,39 @@ class Measurer:
         tidied = ptxopt.run(module.path.read_bytes(), "-O0").ptx
         return targets.retargeted(tidied, self.arch_for(module))
 
-    def _count(self, ptx: bytes, arch: str) -> dict[str, Counts]:
+    def _assemble(self, ptx: bytes, arch: str) -> tuple[Assembly, dict[str, sass.Figures]]:
         assembly = self.assembler.assemble(ptx, arch)
-        figures = assembly.functions()
-        return {
-            name: Counts(
-                **figures[name], warps=targets.resident_warps(arch, figures[name]["registers"])
-            )
-            for name in sass.kernels_in(assembly.log)
-        }
+        return assembly, assembly.functions()
 
-    def _count_both(
-        self, old: bytes, new: bytes, arch: str, threads: int
-    ) -> list[dict[str, Counts]]:
+    def _count(
+        self, old: bytes, new: bytes, alone: bytes, arch: str, threads: int
+    ) -> tuple[dict[str, Counts], dict[str, Counts]]:
+        """Before and after. `alone` is `new` without fallbacks; equal texts are assembled once."""
         with ThreadPoolExecutor(threads) as pool:
-            before = pool.submit(self._count, old, arch)
-            after = before if new == old else pool.submit(self._count, new, arch)
-        if before.result() and after.exception():
+            jobs = {
+                ptx: pool.submit(self._assemble, ptx, arch)
+                for ptx in dict.fromkeys((old, new, alone))
+            }
+        assembly, before = jobs[old].result()
+        try:
+            after = fast_paths.combined(jobs[new].result()[1], jobs[alone].result()[1])
+        except AssemblyError as error:
             raise AssemblyError(
-                f"only the optimized version, which is a fault in ptxopt: {after.exception()}"
-            )
-        return [before.result(), after.result()]
+                f"only the optimized version, which is a fault in ptxopt: {error}"
+            ) from error
+        names = sass.kernels_in(assembly.log)
+        return (
+            {name: counts_of(before[name], arch) for name in names},
+            {name: counts_of(after[name], arch) for name in names},
+        )
 
     def _describe(self, module: Module, threads: int) -> dict[str, Any]:
         original, arch = self.original(module), self.arch_for(module)
         result = ptxopt.run(original, *self.flags, "--remarks")
-        before, after = self._count_both(original, result.ptx, arch, threads)
+        alone = result.ptx
+        if fast_paths.has_fallback(result.ptx):
+            alone = ptxopt.run(original, *self.flags, fast_paths.WITHOUT_FALLBACK).ptx
+        before, after = self._count(original, result.ptx, alone, arch, threads)
         old, new = Functions(original), Functions(result.ptx)
         diff: Callable[[str], str] = functools.cache(lambda name: diff_of(name, old, new))
         trials = Trials(original, self.flags, result.remarks)
@@ -99,6 +110,7 @@ class Measurer:
                 after[name],
                 "".join(map(diff, new.reached_from(name))) if result.ptx != original else "",
                 trials.obstacles(new.reached_from(name), after[name]),
+                fast_paths.reaches_fallback(new, name),
             )
             for name in sorted(before)
         ]

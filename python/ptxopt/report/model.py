@@ -26,6 +26,7 @@ class Counts:
     all_loads: int = 0
     all_stores: int = 0
     warps: int = 0
+    whole: int = 0
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,20 @@ class Kernel:
     diff: str
     """Unified, of the PTX of the kernel and of what it calls; empty if ptxopt changed nothing."""
     obstacles: tuple[Obstacle, ...] = ()
+    has_fallback: bool = False
+    """Then `after` has the code of the test and the fast path, and the resources of all."""
 
     @property
     def ratio(self) -> float:
         return max(self.after.instructions, 1) / max(self.before.instructions, 1)
+
+    @property
+    def is_put_back(self) -> bool:
+        """Whether the wrappers' guard would take rewrites back, as figures_regression decides."""
+        before, after = self.before, self.after
+        return (
+            after.stack > before.stack or after.spills > before.spills or after.warps < before.warps
+        )
 
 
 @dataclass(frozen=True)
@@ -80,6 +91,11 @@ class Summary:
     stores_saved: int
     gain_warps: int
     lose_warps: int
+    gain_spills: int
+    put_back: int
+    with_fallback: int
+    growth: float
+    """All instructions, those of fallbacks too, over the originals'."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +134,11 @@ def summarize(kernels: tuple[Kernel, ...]) -> Summary:
         stores_saved=sum(before.all_stores - after.all_stores for before, after in pairs),
         gain_warps=sum(after.warps > before.warps for before, after in pairs),
         lose_warps=sum(after.warps < before.warps for before, after in pairs),
+        gain_spills=sum(after.spills > before.spills for before, after in pairs),
+        put_back=sum(kernel.is_put_back for kernel in kernels),
+        with_fallback=sum(kernel.has_fallback for kernel in kernels),
+        growth=sum(after.whole for _, after in pairs)
+        / max(sum(before.whole for before, _ in pairs), 1),
     )
 
 

@@ -11,6 +11,13 @@ from ptxopt.report.model import Counts, Obstacle
 
 RESTRICT = ("--restrict", "--restrict --assume=global-pointers")
 OF_FRAMES = ("--assume=frame-objects", "--assume=one-definition")
+FAST_PATHS = "-O3"
+"""The one flag here that is no promise."""
+UNTESTED = Obstacle(
+    "Arithmetic allows for sizes that no ordinary launch has, such as negative or huge ones",
+    "Use unsigned 32-bit indices, and make sizes constants where they are known",
+    FAST_PATHS,
+)
 FRAME_PASSES = ("forward-copies", "forward-params", "promote-locals")
 
 
@@ -106,7 +113,7 @@ RULES = (
         "",
         "Neighbouring addresses are computed apart, as a 32-bit index may wrap",
         "Index with int or size_t in place of unsigned, or offset the pointer first",
-        ("--assume=no-index-wrap",),
+        (FAST_PATHS, "--assume=no-index-wrap"),
     ),
     Rule(
         FRAME_PASSES,
@@ -158,6 +165,10 @@ class Trials:
     def __init__(self, ptx: bytes, flags: Sequence[str], remarks: Iterable[ptxopt.Remark]) -> None:
         self._ptx, self._flags = ptx, flags
         self._tallies = {"": Tally(remarks)}
+        levels = [flag for flag in flags if flag.startswith("-O")]
+        # Under -O3 it would add nothing, and -O0 asks for no pass.
+        if levels and levels[-1] != "-O2":
+            self._tallies[FAST_PATHS] = self._tallies[""]
 
     def _tally(self, added: str) -> Tally:
         if added not in self._tallies:
@@ -175,7 +186,8 @@ class Trials:
     def obstacles(self, functions: list[str], after: Counts) -> tuple[Obstacle, ...]:
         """Of the kernel that consists of these functions."""
         found = self._tally("").of(functions)
-        return tuple(
+        tested = self._tally(FAST_PATHS).of(functions)
+        return (UNTESTED,) * (tested["fast-paths"] > found["fast-paths"]) + tuple(
             Obstacle(
                 rule.cause,
                 rule.advice,

@@ -92,6 +92,7 @@ def pack(kernels: Sequence[Kernel], causes: Sequence[Cause]) -> Packed:
                 "before": vars(kernel.before),
                 "after": vars(kernel.after),
                 "ratio": kernel.ratio,
+                "hasFallback": kernel.has_fallback,
                 "bundle": bundle_of.get(number),
                 "obstacles": [
                     {"rank": rank[each.cause, each.advice], "flags": each.flags}

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
 from ptxopt.report import loops
 
@@ -35,39 +36,69 @@ KINDS = {
 ENDS_BLOCK = ("BRA", "BRX", "CALL", "EXIT", "RET")
 
 
-def _routines(section: str) -> list[list[tuple[str, str, str, str]]]:
-    """The lines of the function and of each callee that was linked into it, less the slow paths."""
-    routines: list[list[tuple[str, str, str, str]]] = []
-    current: list[tuple[str, str, str, str]] = []
-    for line in LINE.findall(section):
-        if line[0] and not line[0].startswith("."):
-            current = []
-            if not line[0].startswith(SLOW_PATHS):
-                routines.append(current)
-        elif line[2] != "NOP":
+class Line(NamedTuple):
+    """A label, or else an instruction."""
+
+    label: str
+    guard: str
+    opcode: str
+    operands: str
+
+
+def functions_in(listing: str) -> dict[str, str]:
+    """Each function's section of nvdisasm's listing."""
+    parts = TEXT_SECTION.split(listing)
+    return dict(zip(parts[1::2], parts[2::2], strict=True))
+
+
+def routines_of(section: str) -> dict[str, list[Line]]:
+    """The lines of the function, and of each callee and slow path that was linked into it."""
+    routines: dict[str, list[Line]] = {}
+    current: list[Line] = []
+    for line in map(Line._make, LINE.findall(section)):
+        if line.label and not line.label.startswith("."):
+            current = routines[line.label] = []
+        elif line.opcode != "NOP":
             current.append(line)
     return routines
 
 
-def _longest_loop(routine: list[tuple[str, str, str, str]]) -> int:
+def innermost_loops(routine: list[Line]) -> list[list[Line]]:
+    """The instructions of each."""
     blocks, places = [loops.Block()], {}
-    for label, guard, opcode, operands in routine:
-        if label:
-            blocks += [loops.Block()] if blocks[-1].size else []
-            places[label] = len(blocks) - 1
+    contents: list[list[Line]] = [[]]
+
+    def start_block() -> None:
+        blocks.append(loops.Block())
+        contents.append([])
+
+    for line in routine:
+        if line.label:
+            if contents[-1]:
+                start_block()
+            places[line.label] = len(blocks) - 1
             continue
-        blocks[-1].size += 1
-        if opcode.startswith(ENDS_BLOCK) and loops.end_block(
-            blocks[-1], bool(guard), opcode, operands
+        contents[-1].append(line)
+        if line.opcode.startswith(ENDS_BLOCK) and loops.end_block(
+            blocks[-1], bool(line.guard), line.opcode, line.operands
         ):
-            blocks.append(loops.Block())
-    return loops.longest_innermost(blocks, places)
+            start_block()
+    found = (
+        [line for number in sorted(body) for line in contents[number]]
+        for body in loops.innermost(blocks, places)
+    )
+    # One instruction that jumps to itself is the trap after a function's end.
+    return [loop for loop in found if len(loop) > 1]
 
 
 def _count_section(section: str) -> Figures:
-    routines = _routines(section)
-    figures = Figures(loop=max(map(_longest_loop, routines), default=0))
-    for opcode, count in Counter(line[2] for each in routines for line in each if line[2]).items():
+    routines = [
+        lines for name, lines in routines_of(section).items() if not name.startswith(SLOW_PATHS)
+    ]
+    lengths = (len(loop) for routine in routines for loop in innermost_loops(routine))
+    figures = Figures(loop=max(lengths, default=0))
+    opcodes = Counter(line.opcode for each in routines for line in each if line.opcode)
+    for opcode, count in opcodes.items():
         base, *modifiers = opcode.split(".")
         figures.update(dict.fromkeys(("instructions", *KINDS.get(base, ())), count))
         if base == "LDG" and "CONSTANT" in modifiers:
@@ -77,8 +108,7 @@ def _count_section(section: str) -> Figures:
 
 def count_instructions(listing: str) -> dict[str, Figures]:
     """By function. Padding and ptxas's slow paths, such as that of a division, are not counted."""
-    parts = TEXT_SECTION.split(listing)
-    sections = zip(parts[1::2], parts[2::2], strict=True)
+    sections = functions_in(listing).items()
     return {
         name: _count_section(text) for name, text in sections if not name.startswith(SLOW_PATHS)
     }

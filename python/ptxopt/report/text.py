@@ -1,8 +1,9 @@
 """The report as a terminal shows it, and as lines of JSON."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import partial
 
 from rich import box
 from rich.console import Console
@@ -10,8 +11,8 @@ from rich.table import Column, Table
 
 from ptxopt.report.model import Kernel, Report, causes, summarize
 from ptxopt.report.names import shortened
+from ptxopt.report.obstacles import FAST_PATHS
 
-COLUMNS = ("instructions", "loop", "registers", "stack")
 NARROWEST_NAME = 24
 NAME_LINES = 2
 MOST_INPUTS = 3
@@ -26,6 +27,8 @@ def as_json(kernel: Kernel) -> str:
             "module": kernel.module,
             "arch": kernel.arch,
             "changed": bool(kernel.diff),
+            "has_fallback": kernel.has_fallback,
+            "put_back": kernel.is_put_back,
             "before": asdict(kernel.before),
             "after": asdict(kernel.after),
             "left": list(map(asdict, kernel.obstacles)),
@@ -33,8 +36,26 @@ def as_json(kernel: Kernel) -> str:
     )
 
 
-def _change(before: int, after: int) -> str:
+def _change(key: str, kernel: Kernel) -> str:
+    before, after = getattr(kernel.before, key), getattr(kernel.after, key)
     return f"{before:,}" if before == after else f"{before:,} > {after:,}"
+
+
+def _columns(kernels: Sequence[Kernel]) -> dict[str, Callable[[Kernel], str]]:
+    """By header. The names need the room, so some are there only if they tell something."""
+    columns: dict[str, Callable[[Kernel], str]] = {
+        "Change": lambda kernel: f"{kernel.ratio - 1:+.1%}",
+        "Instructions": partial(_change, "instructions"),
+    }
+    if any(kernel.has_fallback for kernel in kernels):
+        columns["Whole"] = lambda kernel: f"{kernel.after.whole:,}"
+    changed = [
+        key
+        for key in ("spills", "warps")
+        if any(getattr(kernel.before, key) != getattr(kernel.after, key) for kernel in kernels)
+    ]
+    keys = ("loop", "registers", "stack", *changed)
+    return columns | {key.capitalize(): partial(_change, key) for key in keys}
 
 
 def _print_summary(console: Console, report: Report) -> None:
@@ -51,6 +72,14 @@ def _print_summary(console: Console, report: Report) -> None:
     unmeasured = (
         f"{len(report.left_out):,} more modules could not be measured" if report.left_out else ""
     )
+    fallbacks = (
+        (
+            "Kernels with a run-time test",
+            f"{summary.with_fallback:,}",
+            "counted without their fallbacks",
+        ),
+        ("All instructions, with fallbacks", f"{summary.growth:.3f}", "after over before"),
+    )
     for row in (
         ("Kernels", f"{summary.kernels:,}", unmeasured),
         ("  changed by ptxopt", f"{summary.changed:,}", ""),
@@ -61,6 +90,7 @@ def _print_summary(console: Console, report: Report) -> None:
         ),
         ("  longer", f"{summary.longer:,}", ""),
         ("Instructions, geometric mean", f"{summary.geometric_mean:.3f}", "after over before"),
+        *(fallbacks if summary.with_fallback else ()),
         (
             "Frames removed",
             f"{summary.frames_removed:,}",
@@ -70,6 +100,11 @@ def _print_summary(console: Console, report: Report) -> None:
         ("Stores saved", f"{summary.stores_saved:,}", ""),
         ("Kernels that gain resident warps", f"{summary.gain_warps:,}", ""),
         ("Kernels that lose resident warps", f"{summary.lose_warps:,}", ""),
+        (
+            "Kernels that --guard would put back",
+            f"{summary.put_back:,}",
+            "for warps, spills or stack",
+        ),
     ):
         table.add_row(*row)
     console.print(table)
@@ -78,12 +113,9 @@ def _print_summary(console: Console, report: Report) -> None:
 def _print_kernels(console: Console, title: str, kernels: Sequence[Kernel]) -> None:
     if not kernels:
         return
-    headers = ["Change", *map(str.capitalize, COLUMNS)]
-    rows = [
-        [f"{kernel.ratio - 1:+.1%}"]
-        + [_change(getattr(kernel.before, key), getattr(kernel.after, key)) for key in COLUMNS]
-        for kernel in kernels
-    ]
+    columns = _columns(kernels)
+    headers = list(columns)
+    rows = [[cell(kernel) for cell in columns.values()] for kernel in kernels]
     taken = sum(max(map(len, column)) + 2 for column in zip(headers, *rows, strict=True))
     width = max(console.width - taken - 1, NARROWEST_NAME)
     numbers = (Column(header, justify="right", no_wrap=True) for header in headers)
@@ -120,8 +152,14 @@ def _print_causes(console: Console, report: Report) -> None:
         table.add_row("", "\n".join([*lines, f"{cause.advice}."]))
     console.print()
     console.print(table)
-    if any(cause.flags for cause in found):
-        console.print("\nEach of these flags is a promise, and a false one gives wrong results.")
+    named = {flags for cause in found for flags, _ in cause.flags}
+    if FAST_PATHS in named:
+        console.print(
+            f"\n{FAST_PATHS} needs no promise: it tests what it assumes, and makes the code larger."
+        )
+    if named - {FAST_PATHS}:
+        which = "the other" if FAST_PATHS in named else "these"
+        console.print(f"\nEach of {which} flags is a promise, and a false one gives wrong results.")
 
 
 def print_left_out(console: Console, left_out: Sequence[tuple[str, str]]) -> None:

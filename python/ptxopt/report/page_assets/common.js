@@ -11,6 +11,10 @@ const COUNTS = [
   { key: "all_loads", label: "Loads", gain: -1, help: "Global, generic and local loads" },
   { key: "all_stores", label: "Stores", gain: -1, help: "Global, generic and local stores" },
 ];
+// The table has it where some kernel has a fallback, and so is larger than what a launch runs.
+const WHOLE = { key: "whole", label: "Whole", gain: 0, help: "Instructions, with the fallback" };
+const countsOf = (kernels) =>
+  kernels.some((kernel) => kernel.hasFallback) ? [COUNTS[0], WHOLE, ...COUNTS.slice(1)] : COUNTS;
 const FINER_COUNTS = [
   { key: "loads", label: "Global loads", gain: 0, help: "Loads from global memory" },
   { key: "stores", label: "Global stores", gain: 0, help: "Stores to global memory" },

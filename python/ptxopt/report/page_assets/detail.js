@@ -52,7 +52,7 @@ class Detail {
       element("div", { title }, element("dt", {}, label), element("dd", {}, value));
     byId("counts").replaceChildren(
       figure("Change", "Of instructions", change(kernel)),
-      ...[...COUNTS, ...FINER_COUNTS].map((count) =>
+      ...[...COUNTS, WHOLE, ...FINER_COUNTS].map((count) =>
         figure(count.label, count.help, beforeAndAfter(kernel, count)),
       ),
     );
@@ -68,7 +68,8 @@ class Detail {
     const item = element("li", {}, element("b", {}, cause), element("div", {}, advice));
     if (flags) {
       const chip = element("code", { className: "chip" }, flags);
-      item.append(element("div", {}, chip, " lifts it here, if you can make that promise."));
+      const price = flags === "-O3" ? "by a test at run time" : "if you can make that promise";
+      item.append(element("div", {}, chip, ` lifts it here, ${price}.`));
     }
     return item;
   }

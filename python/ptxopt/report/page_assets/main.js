@@ -10,7 +10,7 @@ function nameTest(text) {
 function start({ kernels, causes }) {
   const detail = new Detail(causes);
   const open = detail.open.bind(detail);
-  const views = [new Table(open), new Plot(open)];
+  const views = [new Table(countsOf(kernels), open), new Plot(open)];
   const [filter, changed, cause] = ["filter", "changed", "cause"].map(byId);
 
   function refresh() {

@@ -9,7 +9,7 @@ const MEASURES = {
 };
 
 class Table {
-  constructor(open) {
+  constructor(counts, open) {
     const measure = byId("measure");
     const textColumn = (label, key, cell) => ({
       label,
@@ -41,7 +41,7 @@ class Table {
     this.columns = [
       textColumn("Kernel", "short", link),
       this.sorted,
-      ...COUNTS.map(countColumn),
+      ...counts.map(countColumn),
       textColumn("Target", "arch", (kernel) => kernel.arch),
       textColumn("Module", "module", module),
     ];
