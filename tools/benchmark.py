@@ -9,12 +9,18 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
+from ptxopt.report import targets
 from tools import cache, corpus, install, kernels, sass, shapes
+from tools.optimizer import Optimizer
 from tools.process import Command, DevError
 
 RUNS = 3
 MB = 1_000_000
 CPU_LIMIT_SECONDS = 300
+LEVELS = ((), ("-O3",))
+SHARES = (0.015, 0.04)
+"""Of ptxas's time, that ptxopt may take at each of LEVELS."""
+ASSEMBLY_GROWTH = 1.5
 STEPS = (20_000, 200_000)
 GROWTH = 12
 """How many times as much time and memory the longer of STEPS may take."""
@@ -26,14 +32,20 @@ Rows = Iterator[Sequence[str]]
 
 
 def _cpu_seconds(command: Command) -> float:
+    """Those of the programs that it waits for are included."""
     with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, env={**os.environ, "LC_ALL": "C"}
+        command,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        env={**os.environ, "LC_ALL": "C"},
     ) as process:
         resource.prlimit(process.pid, resource.RLIMIT_CPU, (CPU_LIMIT_SECONDS, CPU_LIMIT_SECONDS))
+        printed = process.stderr.read().decode(errors="replace") if process.stderr else ""
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode != 0:
-        raise DevError(f"{shlex.join(map(str, command))} ended with status {process.returncode}")
+        line = shlex.join(map(str, command))
+        raise DevError(f"{line} ended with status {process.returncode}\n{printed[-3000:]}")
     return usage.ru_utime + usage.ru_stime
 
 
@@ -88,21 +100,41 @@ class Bench:
     shape: str
     folder: Path
 
-    def _optimize(self, module: Path) -> Command:
-        return [self.ptxopt, *self.flags, module]
+    def _optimize(self, module: Path, *level: str) -> Command:
+        return [self.ptxopt, *self.flags, *level, module]
 
     def pipeline(self) -> Rows:
-        yield "default pipeline", "MB", "ptxas, s", "ptxopt, ms", "MB/s", "share, at most 2%"
+        shares = (f"share, at most {100 * share:g}%" for share in SHARES)
+        yield (
+            "pipeline",
+            "MB",
+            "ptxas, s",
+            "default, ms",
+            "MB/s",
+            next(shares),
+            "-O3, ms",
+            next(shares),
+        )
         for name, modules in _real_modules().items():
-            ours = sum(_least_seconds([self._optimize(module) for module in modules], self.runs))
+            commands = [self._optimize(module, *level) for module in modules for level in LEVELS]
+            times = _least_seconds(commands, self.runs)
+            default, tuned = sum(times[::2]), sum(times[1::2])
             ptxas: Command = [install.nvidia("ptxas"), "-c", "-o", self.folder / "out.cubin"]
             theirs = sum(
                 _cpu_seconds([*ptxas, f"-arch={sass.arch_of(module.read_bytes())}", module])
                 for module in modules
             )
             size = _size(modules) / MB
-            figures = f"{size:.1f}", f"{theirs:.1f}", f"{ours * 1000:.0f}", f"{size / ours:.0f}"
-            yield name, *figures, _against(ours / theirs, 0.02, "{:.2%}")
+            yield (
+                name,
+                f"{size:.1f}",
+                f"{theirs:.1f}",
+                f"{default * 1000:.0f}",
+                f"{size / default:.0f}",
+                _against(default / theirs, SHARES[0], "{:.2%}"),
+                f"{tuned * 1000:.0f}",
+                _against(tuned / theirs, SHARES[1], "{:.2%}"),
+            )
 
     def scan(self) -> Rows:
         yield "-O0", "wc -w, ms", "ptxopt, ms", "ratio, at most 1.5"
@@ -135,16 +167,17 @@ class Bench:
             peak, limit = _peak_bytes(self._optimize(module)) / MB, 8 * size + 16
             yield name, f"{size:.1f}", f"{limit:.0f}", _against(peak, limit, "{:.0f}")
 
-    def scaling(self) -> Rows:
+    def scaling(self, *level: str) -> Rows:
         ratios = "ratios at most", "time ratio", "memory ratio"
-        yield f"{STEPS[0]:,} and {STEPS[1]:,} steps", "input, MB", "ms", "peak, MB", *ratios
+        title = ", ".join([f"{STEPS[0]:,} and {STEPS[1]:,} steps", *level])
+        yield title, "input, MB", "ms", "peak, MB", *ratios
         for name, shape in shapes.SHAPES.items():
             if not fnmatch(name, self.shape):
                 continue
             modules = [self.folder / f"{steps}.ptx" for steps in STEPS]
             for module, steps in zip(modules, STEPS, strict=True):
                 module.write_text(shape(steps))
-            commands = [self._optimize(module) for module in modules]
+            commands = [self._optimize(module, *level) for module in modules]
             short, long = _least_seconds(commands, self.runs)
             small, large = map(_peak_bytes, commands)
             limit = GROWTH_OF.get(name, GROWTH)
@@ -160,6 +193,42 @@ class Bench:
 
 
 PARTS: dict[str, Callable[[Bench], Rows]] = {
-    part.__name__: part
-    for part in (Bench.pipeline, Bench.scan, Bench.start, Bench.memory, Bench.scaling)
+    "pipeline": Bench.pipeline,
+    "scan": Bench.scan,
+    "start": Bench.start,
+    "memory": Bench.memory,
+    "scaling": Bench.scaling,
+    "scaling-O3": lambda bench: bench.scaling("-O3"),
 }
+
+
+def _build_seconds(programs: Path, module: Path, flags: Sequence[str]) -> list[float]:
+    """Of ptxas on the original and on the output, and of ptxopt-ptxas with all that it runs."""
+    original = module.read_bytes()
+    assembler = sass.assembler_for(original)
+    arch = assembler.arch_for(targets.target_of(original))
+    needs_linking = assembler.assemble(original, arch).is_relocatable
+    with cache.scratch() as folder:
+        (folder / "out.ptx").write_bytes(Optimizer(programs)(original, *flags))
+        options = [f"-arch={arch}", *["-c"] * needs_linking, "-o", str(folder / "out.cubin")]
+        variables = f"PTXOPT_PTXAS={assembler.ptxas}", f"PTXOPT_FLAGS={shlex.join(flags)}"
+        commands: list[Command] = [
+            [assembler.ptxas, *options, module],
+            [assembler.ptxas, *options, folder / "out.ptx"],
+            ["env", *variables, programs / "ptxopt-ptxas", "--strict", *options, module],
+        ]
+        return _least_seconds(commands, runs=1)
+
+
+def build_times(programs: Path, modules: Sequence[Path], *flags: str) -> Rows:
+    """What ptxopt's output costs a build. It takes minutes, and so is not among PARTS."""
+    limit = f"on the output, at most {ASSEMBLY_GROWTH} times"
+    yield "source", "ptxas, s", limit, "ptxopt-ptxas in all, times"
+    sums: dict[str, list[list[float]]] = {}
+    for module in modules:
+        sums.setdefault(module.parent.name, []).append(_build_seconds(programs, module, flags))
+    sums["all"] = [times for each in sums.values() for times in each]
+    for source, times in sums.items():
+        plain, optimized, wrapped = map(sum, zip(*times, strict=True))
+        ratio = _against(optimized / plain, ASSEMBLY_GROWTH, "{:.2f}")
+        yield source, f"{plain:.1f}", ratio, f"{wrapped / plain:.2f}"

@@ -189,6 +189,69 @@ def many_functions(steps: int) -> str:
     return HEADER + _steps(steps, lambda i: _kernel(1, body, f"shape{i}"))
 
 
+def _with_sizes(steps: int, body: str) -> str:
+    """The body may also read %size0 to %size7 and %wide0 to %wide7, which are parameters."""
+
+    def load(i: int) -> str:
+        return f"""    ld.param.u32 %size{i - 1}, [table+{4 * (i - 1)}];
+    ld.param.u64 %wide{i - 1}, [table+{8 * (i + 3)}];
+"""
+
+    first = "    .reg .b32 %size<8>;\n    .reg .b64 %wide<8>;\n" + _steps(8, load)
+    return HEADER + _kernel(steps, first + body).replace(".align 4", ".align 8")
+
+
+def many_divisions(steps: int) -> str:
+    def step(i: int) -> str:
+        return f"""    add.s32 %r{i}, %r0, {i};
+    {"div" if i % 2 else "rem"}.s32 %s{i}, %r{i}, %size{i % 8};
+    st.global.u32 [%out+{4 * i}], %s{i};
+"""
+
+    return _with_sizes(steps, _steps(steps, step))
+
+
+def division_chain(steps: int) -> str:
+    """Each dividend comes of the last quotient, so its range hangs on all the divisors before."""
+
+    def step(i: int) -> str:
+        return f"""    div.s32 %s{i}, %r{i - 1}, %size{i % 8};
+    add.s32 %r{i}, %s{i}, %r0;
+"""
+
+    return _with_sizes(steps, _steps(steps, step) + f"    st.global.u32 [%out], %r{steps};\n")
+
+
+def wide_products(steps: int) -> str:
+    """Subscripts times 64-bit strides."""
+
+    def step(i: int) -> str:
+        return f"""    add.s32 %r{i}, %r0, {i};
+    cvt.s64.s32 %rd{i}, %r{i};
+    mul.lo.s64 %rd{i}, %rd{i}, %wide{i % 8};
+    shl.b64 %rd{i}, %rd{i}, 2;
+    add.s64 %rd{i}, %rd{i}, %in;
+    ld.global.u32 %s{i}, [%rd{i}];
+    st.global.u32 [%out+{4 * i}], %s{i};
+"""
+
+    return _with_sizes(steps, _steps(steps, step))
+
+
+def dividing_loops(steps: int) -> str:
+    def step(i: int) -> str:
+        return f"""    mov.u32 %r{i}, %r0;
+LOOP{i}:
+    div.s32 %s{i}, %r{i}, %size{1 + i % 7};
+    st.global.u32 [%out+{4 * i}], %s{i};
+    add.s32 %r{i}, %r{i}, 32;
+    setp.lt.s32 %p{i}, %r{i}, %size0;
+    @%p{i} bra LOOP{i};
+"""
+
+    return _with_sizes(steps, _steps(steps, step))
+
+
 SHAPES: dict[str, Callable[[int], str]] = {
     shape.__name__: shape
     for shape in (
@@ -203,5 +266,9 @@ SHAPES: dict[str, Callable[[int], str]] = {
         pointer_chain,
         frame_copy,
         call_chain,
+        many_divisions,
+        division_chain,
+        wide_products,
+        dividing_loops,
     )
 }

@@ -79,6 +79,9 @@ def test_ptxas_refusal_is_an_error_every_time():
         ("--verify-each", "exit 1", "ended with status 1"),
         ("--verify-each", "sed 's/mad.lo/mad.low/'", "ptxas"),
         ("--verify-each|", "cat; echo", "a second run changes"),
+        ("--verify-each -O3", "exit 1", "-O3 ended with status 1"),
+        ("--verify-each -O3", "sed 's/mad.lo/mad.low/'", "fast-paths: ptxas"),
+        ("--verify-each -O3|-O3", "cat; echo", "with -O3, a second run changes"),
     ],
 )
 def test_corpus_check_catches_a_faulty_optimizer(when, misdeed, fault, tmp_path):
@@ -114,11 +117,12 @@ def test_frames_filled_from_parameters_are_recognized(name, filled):
     assert ptx_text.fills_frame_from_parameters(function) == filled
 
 
+@pytest.mark.parametrize("level", ["-O2", "-O3"])
 @pytest.mark.parametrize("name", shapes.SHAPES)
-def test_benchmark_shapes_are_valid_and_survive_the_passes(name, optimize, compare):
+def test_benchmark_shapes_are_valid_and_survive_the_passes(name, level, optimize, compare):
     original = shapes.SHAPES[name](20).encode()
     sass.assemble(original)
-    optimized = optimize(original, "--verify-each", "--restrict")
+    optimized = optimize(original, "--verify-each", "--restrict", level)
     sass.assemble(optimized)
     comparison = compare(original, optimized, "--restrict")
     assert comparison.verdict == "agree", comparison.report

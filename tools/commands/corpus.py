@@ -1,7 +1,8 @@
 """Check ptxopt on real PTX from other projects.
 
 For each module: it is not refused; -O0 changes no byte; -O0 --reprint assembles to the same code
-and data; the optimized output assembles; a second run changes nothing. Other flags go to ptxopt.
+and data; by default and at -O3, the output assembles and a second run changes nothing. Other flags
+go to ptxopt.
 """
 
 import argparse
@@ -21,7 +22,7 @@ from tools.table import print_table
 
 PASSES_ON = True
 FUNCTIONS_A_COMMAND = 200  # Mangled names are long, and a command line is not endless.
-PROPERTIES = ("identity", "reprint", "optimize")
+PROPERTIES = ("identity", "reprint", "optimize", "fast-paths")
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Trial:
     module: Path
     tally: Counter[str] = field(default_factory=Counter)
     faults: list[str] = field(default_factory=list)
+    outputs: set[bytes] = field(default_factory=set)
 
     def _assembled(self, ptx: bytes) -> sass.Assembly | None:
         """None if ptxas is not to run, or refuses the original, which then proves nothing."""
@@ -52,17 +54,24 @@ class Trial:
         if before and after and before.code_and_data() != after.code_and_data():
             yield "-O0 --reprint changes the code or data"
 
-    def _optimize(self, original: bytes) -> Iterator[str]:
-        optimize, flags = Optimizer(self.folder), self.args.passed_on
+    def _optimize_with(self, original: bytes, *level: str) -> Iterator[str]:
+        optimize, flags = Optimizer(self.folder), [*self.args.passed_on, *level]
         optimized = optimize(original, "--verify-each", *flags)
         if optimized == original:
             return
-        self.tally["changed"] += 1
+        self.tally[" ".join(["changed", *level])] += 1
         if optimize(optimized, *flags) != optimized:
             yield "a second run changes the output"
+        # -O3 leaves most modules as -O2 does.
+        if optimized in self.outputs:
+            return
+        self.outputs.add(optimized)
         self._assembled(optimized)
         if self.args.check:
             yield from self._compare(original, optimized)
+
+    def _fast_paths(self, original: bytes) -> Iterator[str]:
+        return (f"with -O3, {fault}" for fault in self._optimize_with(original, "-O3"))
 
     def _choices(self, original: bytes, optimized: bytes) -> Iterator[list[str]]:
         """Options for each run of ptxopt-check. A module with no kernel has its functions run."""
@@ -94,13 +103,15 @@ class Trial:
         checks: dict[str, Callable[[bytes], Iterator[str]]] = {
             "identity": self._identity,
             "reprint": self._reprint,
-            "optimize": self._optimize,
+            "optimize": self._optimize_with,
+            "fast-paths": self._fast_paths,
         }
         for name in self.args.property or PROPERTIES:
             try:
                 self.faults.extend(checks[name](original))
             except DevError as error:
                 self.faults.append(f"{name}: {str(error).strip()}")
+        self.outputs.clear()
         self.tally["failed"] += bool(self.faults)
         return self
 
@@ -136,7 +147,8 @@ def run(args: argparse.Namespace) -> int:
                     print(f"{trial.module}: {fault}", flush=True)
             say(f"{source}: {tally['failed']} of {tally['modules']} modules failed")
     total = tallies["all"] = sum(tallies.values(), Counter())
-    columns = ["modules", "KB", *([] if args.no_ptxas else ["ptxas refuses"]), "changed", "failed"]
+    columns = ["modules", "KB", *([] if args.no_ptxas else ["ptxas refuses"])]
+    columns += ["changed", "changed -O3", "failed"]
     columns += STATUSES.values() if args.check else []
     rows = ([name, *(f"{tally[key]:,}" for key in columns)] for name, tally in tallies.items())
     print_table(["source", *columns], rows)

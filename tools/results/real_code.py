@@ -10,7 +10,7 @@ from ptxopt.report.model import Kernel, distinct, summarize
 from tools import corpus, sass
 from tools.optimizer import Optimizer
 from tools.process import DevError, in_parallel
-from tools.scoreboard import frames, measure, worth
+from tools.scoreboard import frames, measure, trade, worth
 from tools.scoreboard.measure import Scorer, Subject
 from tools.table import change, table_text
 
@@ -82,7 +82,8 @@ def applications_headline(_programs: Path) -> str:
         "GROMACS, XGBoost, llama.cpp, LAMMPS": "application-sample",
         "Numba, Warp, CuPy, Triton": "jits",
     }
-    rows = [row(*group, *flags) for group in groups.items() for flags in ([], ["--restrict"])]
+    choices: list[list[str]] = [[], ["--restrict"], ["-O3"]]
+    rows = [row(*group, *flags) for group in groups.items() for flags in choices]
     header = [
         "from",
         "flag",
@@ -94,12 +95,20 @@ def applications_headline(_programs: Path) -> str:
     return table_text(header, rows)
 
 
+def _trade(programs: Path, selection: str) -> str:
+    return table_text(*trade.table(Scorer(programs).scores(_subjects(selection), "-O3")))
+
+
 def applications(_programs: Path) -> str:
     return _changes(["application-sample"])
 
 
 def applications_with_restrict(_programs: Path) -> str:
     return _changes(["application-sample"], "--restrict")
+
+
+def applications_with_fast_paths(programs: Path) -> str:
+    return _trade(programs, "application-sample")
 
 
 def applications_with_branch_passes(programs: Path) -> str:
@@ -113,6 +122,10 @@ def jits(_programs: Path) -> str:
 
 def jits_with_restrict(_programs: Path) -> str:
     return _changes(["jits"], "--restrict")
+
+
+def jits_with_fast_paths(programs: Path) -> str:
+    return _trade(programs, "jits")
 
 
 def libraries(_programs: Path) -> str:

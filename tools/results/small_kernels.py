@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tools import kernels, sass
+from tools.optimizer import Optimizer
 from tools.process import in_parallel
-from tools.scoreboard import board, measure, pairs, worth
+from tools.scoreboard import board, measure, pairs, wants, worth
 from tools.scoreboard.measure import Scorer
 from tools.table import change, table_text
 
@@ -96,3 +97,7 @@ def bit_fields(programs: Path) -> str:
         return [arch, change(before["instructions"], after["instructions"], "→")]
 
     return table_text(["target", "instructions"], map(row, ("sm_75", "sm_90", "sm_120")))
+
+
+def cases(programs: Path) -> str:
+    return table_text(*wants.table(Optimizer(programs)), words=2)

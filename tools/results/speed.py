@@ -5,8 +5,8 @@ import platform
 import re
 from pathlib import Path
 
-from tools import build
-from tools.benchmark import PARTS, RUNS, Bench
+from tools import build, corpus
+from tools.benchmark import PARTS, RUNS, Bench, build_times
 from tools.table import table_text
 
 
@@ -21,3 +21,10 @@ def benchmark(_programs: Path) -> str:
         bench = Bench(folder / "ptxopt", [], RUNS, "*", folder)
         parts = [list(part(bench)) for part in PARTS.values()]
     return "\n".join([_machine(), *(table_text(header, rows) for header, *rows in parts)])
+
+
+def builds_with_fast_paths(_programs: Path) -> str:
+    modules = corpus.modules(["application-sample"])
+    with build.frozen(build.release, "ptxopt", "ptxopt-ptxas") as folder:
+        header, *rows = build_times(folder, modules, "-O3")
+    return table_text(header, rows)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from tools import sass
+from tools.scoreboard import trade
 from tools.scoreboard.measure import COSTS, EXECUTED, Score
 from tools.table import change, percent, print_table
 
@@ -17,7 +18,9 @@ def totals(scores: Sequence[Score]) -> tuple[sass.Figures, sass.Figures]:
 def columns_of(scores: Sequence[Score]) -> list[str]:
     """The figures that were measured."""
     before = totals(scores)[0]
-    static = sass.FIGURES if before["instructions"] else sass.RESOURCES
+    static = list(sass.FIGURES if before["instructions"] else sass.RESOURCES)
+    if any(score.tested for score in scores):
+        static.insert(1, "whole")
     return [*static, *(EXECUTED if before[EXECUTED[0]] else ())]
 
 
@@ -47,6 +50,20 @@ def _print_section(title: str, scores: Sequence[Score], each_module: bool) -> No
     print_table([title, *columns], rows)
 
 
+def _print_trade(scores: Sequence[Score]) -> None:
+    in_vain = [
+        f"{kernel.module} {kernel.name}: "
+        + change(kernel.before.instructions, kernel.after.instructions)
+        for kernels in trade.kernels_by_group(scores).values()
+        for kernel in filter(trade.is_longer_in_vain, kernels)
+    ]
+    print(
+        f"\n{len(in_vain):,} kernels are over 2% longer, with no shorter loop", *in_vain, sep="\n  "
+    )
+    print()
+    print_table(*trade.table(scores))
+
+
 def print_board(scores: Sequence[Score], each_module: bool) -> None:
     test_kernels = [score for score in scores if score.subject.is_test_kernel]
     modules = [score for score in scores if not score.subject.is_test_kernel]
@@ -57,3 +74,5 @@ def print_board(scores: Sequence[Score], each_module: bool) -> None:
     worse = list(regressions(scores))
     functions = sum(len(score.before) for score in scores)
     print(f"{len(worse):,} of {functions:,} functions got worse in some figure", *worse, sep="\n  ")
+    if any(score.tested for score in scores):
+        _print_trade(scores)

@@ -3,9 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 
-from ptxopt.report import targets
+from ptxopt.report import fast_paths, targets
+from ptxopt.report.functions import Functions
+from ptxopt.report.sass import kernels_in
 from tools import corpus, kernels, sass
 from tools.checker import Checker
 from tools.optimizer import Optimizer, promises
@@ -33,6 +36,12 @@ class Score:
     subject: Subject
     before: dict[str, sass.Figures]
     after: dict[str, sass.Figures]
+    """The code without fallbacks, and the resources with them."""
+    arch: str = ""
+    kernels: tuple[str, ...] = ()
+    tested: tuple[str, ...] = ()
+    """The kernels that have a fallback."""
+    cubin_bytes: tuple[int, int] = (0, 0)
 
 
 def _test_kernels(pattern: str, producers: Sequence[str]) -> Iterable[Subject]:
@@ -69,15 +78,19 @@ class Scorer:
     disassemble: bool = True
     execute: bool | None = None  # None: only what has a launch file
 
-    def _figures(self, subject: Subject, ptx: bytes) -> dict[str, sass.Figures]:
-        if subject.is_test_kernel:
-            assembly = sass.assemble(ptx, self.arch or kernels.ARCH)
-        elif b".entry" in ptx:
-            arch = self.arch or sass.assembler_for(ptx).arch_for(targets.target_of(ptx))
-            assembly = sass.assemble(ptx, arch, relocatable=None)
-        else:
-            # ptxas keeps functions that no kernel calls only in relocatable code.
-            assembly = sass.assemble(ptx, self.arch, relocatable=True)
+    def _arch(self, subject: Subject, ptx: bytes) -> str:
+        if self.arch or subject.is_test_kernel:
+            return self.arch or kernels.ARCH
+        if b".entry" in ptx:
+            return sass.assembler_for(ptx).arch_for(targets.target_of(ptx))
+        return sass.arch_of(ptx)
+
+    def _assemble(self, subject: Subject, ptx: bytes) -> sass.Assembly:
+        # ptxas keeps functions that no kernel calls only in relocatable code.
+        relocatable = None if b".entry" in ptx else True
+        return sass.assemble(ptx, self._arch(subject, ptx), relocatable=relocatable)
+
+    def _figures(self, assembly: sass.Assembly) -> dict[str, sass.Figures]:
         functions = assembly.functions() if self.disassemble else assembly.resources()
         return {name: each for name, each in functions.items() if fnmatch(name, self.functions)}
 
@@ -96,18 +109,32 @@ class Scorer:
                         {key: executed[key.removeprefix("run ")] for key in EXECUTED}
                     )
 
+    def _compare(self, subject: Subject, original: bytes, optimized: bytes, *flags: str) -> Score:
+        old, new = (self._assemble(subject, ptx) for ptx in (original, optimized))
+        before, after = self._figures(old), self._figures(new)
+        names = tuple(name for name in kernels_in(old.log) if name in before)
+        tested: tuple[str, ...] = ()
+        if self.disassemble and fast_paths.has_fallback(optimized):
+            alone = Optimizer(self.build)(original, *flags, fast_paths.WITHOUT_FALLBACK)
+            after = fast_paths.combined(after, self._figures(self._assemble(subject, alone)))
+            tested = tuple(
+                filter(partial(fast_paths.reaches_fallback, Functions(optimized)), names)
+            )
+        sizes = len(old.cubin()), len(new.cubin())
+        return Score(subject, before, after, self._arch(subject, original), names, tested, sizes)
+
     def score(self, subject: Subject, *flags: str) -> Score | None:
         """None if ptxas cannot assemble the original for the chosen target."""
         original = subject.path.read_bytes()
         original = targets.retargeted(original, self.arch) if self.arch else original
         try:
-            before = self._figures(subject, original)
+            self._assemble(subject, original)
         except sass.AssemblyError as error:
             say(f"{subject.name} is left out: {str(error).splitlines()[0]}")
             return None
         try:
             optimized = Optimizer(self.build)(original, *flags)
-            score = Score(subject, before, self._figures(subject, optimized))
+            score = self._compare(subject, original, optimized, *flags)
         except DevError as error:
             raise DevError(f"{subject.name}: {error}") from error
         if subject.launch if self.execute is None else self.execute:
