@@ -13,6 +13,7 @@ EXAMPLES = {
     "-o OUT": "-oout.ptx",
     "--passes=A,B": "--passes=dce,promote-nc",
     "--disable=A,B[:NAME]": "--disable=dce,promote-nc:k",
+    "--specialize=GLOB:N[+OFFSET]=VALUE,...": "--specialize=k:0=96,1+8=40u64,block=32x4",
     "--assume=A,B": "--assume=no-index-wrap,frame-objects",
 }
 
@@ -131,6 +132,9 @@ def test_all_that_help_shows_is_taken(help_of, run_program, program):
     ("program", "flag", "cause"),
     [
         ("ptxopt", "--divergent-index=para", "is param or global, not 'para'"),
+        ("ptxopt", "--fallback=drop", "is keep or trap, not 'drop'"),
+        ("ptxopt", "-O1", "unknown option"),
+        ("ptxopt-cc", "--specialize=k:0", "'0' is none of"),
         ("ptxopt", "--stats=1", "unknown option"),
         ("ptxopt", "--statsx", "unknown option"),
         ("ptxopt", "--remarks=", "--remarks needs a value"),
