@@ -89,6 +89,7 @@ typedef struct ptxopt_pass_info {
     const char *name;
     const char *summary;
     int by_default; /* nonzero if it runs without --passes */
+    int with_o3;    /* nonzero if -O3 adds it to those */
 } ptxopt_pass_info;
 
 /* The passes in pipeline order, from index 0; NULL past the last. */

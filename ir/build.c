@@ -52,6 +52,11 @@ Operand build(Builder *at, const char *mnemonic, const Operand *inputs, uint32_t
     return all[0];
 }
 
+Operand low_half(Builder *at, Operand wide) {
+    return wide.kind == OPERAND_INTEGER ? integer_operand(sign_extend((uint64_t)wide.number, 32))
+                                        : BUILD(at, "cvt.u32.u64", bare(wide));
+}
+
 void add_loaded_copy(Builder *at, Type type, Operand destination, Operand held) {
     if (destination.kind == OPERAND_SINK)
         return;

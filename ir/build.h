@@ -35,6 +35,9 @@ Stmt *add_instruction(Builder *at, const char *mnemonic, const Operand *operands
 #define BUILD(at, mnemonic, ...) build(at, mnemonic, OPERANDS(__VA_ARGS__))
 Operand build(Builder *at, const char *mnemonic, const Operand *inputs, uint32_t count);
 
+/* The low 32 bits of a 64-bit register or literal. */
+Operand low_half(Builder *at, Operand wide);
+
 /* Returns the instruction in its new place, where each of its names must mean what it does now. It
  * keeps its text, its guard and its `.loc`. */
 Stmt *move_instruction(Builder *to, Stmt *stmt);

@@ -78,7 +78,7 @@ bool is_plain_access(const Stmt *stmt) {
 }
 
 bool is_removable(const Stmt *stmt) {
-    if (stmt->mnemonic->effects.motion < MOTION_REMOVABLE || stmt->reads_changing)
+    if (stmt->mnemonic->effects.motion < MOTION_REMOVABLE || stmt->reads_changing || stmt->is_fact)
         return false;
     EACH_OPERAND (operand, stmt)
         if (operand->kind == OPERAND_REGISTER && operand->reg->pinned)

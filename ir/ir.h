@@ -211,6 +211,7 @@ struct Stmt {
     bool reads_changing; /* a special register such as %clock; set by assign_roles */
     bool edited;         /* its span is not its text, so it is printed from the IR */
     bool added;          /* its span is not its place: a pass made, moved or copied it */
+    bool is_fact;        /* a `setp` that is known to give true; see opt/needs/entry.h */
     uint8_t promised;    /* Promised, in ir/promises.h; an edit withdraws it */
 };
 
@@ -254,6 +255,7 @@ struct Function {
     Arena *arena;          /* Module.bodies, which holds the parameters and the rest */
     Stmt *first, *last;    /* the outer `{` and `}`; NULL with no body */
     const Stmt *unknown;   /* the first statement that no pass could reason about */
+    const Stmt *fallback;  /* the label from which the code is a copy that seldom runs, or NULL */
     LIST(uint32_t) scopes; /* each one's parent; scope 0 is the outermost */
     LIST(Register *) registers;
     LIST(Label *) labels;

@@ -44,6 +44,14 @@ enum {
     MOST_TRIPS = 1 << 20,
 };
 
+/* Fast paths */
+enum {
+    STEPS_A_PROOF = 96, /* values that one need may look into */
+    MOST_GRANTS = 96,   /* needs of one kernel that add to what is known */
+    MOST_DIVISIONS_JOINED = 2,
+    MOST_TRIAL_ROUNDS = 24,
+};
+
 /* Origins, frames and their copies. A set of origins or of objects is one word. */
 enum {
     MOST_ORIGINS = 64,

@@ -21,6 +21,7 @@ core_sources += files(
   'opcodes.c',
   'promises.c',
   'renames.c',
+  'snapshot.c',
   'ssa.c',
   'table.c',
   'text.c',

@@ -83,6 +83,14 @@ static inline bool is_merge(const Value *value) {
     return value->kind == VALUE_PHI || value->kind == VALUE_GUARDED;
 }
 
+/* The input of a phi on the way from one of its block's predecessors. */
+static inline ValueId value_from(const Ssa *ssa, ValueId phi, const Block *from) {
+    uint32_t i = 0;
+    while (home_of(ssa, phi)->preds[i] != from)
+        i++;
+    return ssa->values[phi].inputs[i];
+}
+
 /* What a written operand's register holds after its statement. */
 static inline ValueId value_after(const Stmt *stmt, const Operand *written) {
     return written->value + stmt->guarded;

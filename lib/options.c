@@ -57,7 +57,10 @@ Settings options_settings(const ptxopt_options *options, Arena *arena) {
     uint32_t count = options->chosen ? options->chosen_count : PASS_COUNT;
     for (uint32_t i = 0; i < count && settings.level != LEVEL_O0; i++) {
         uint8_t pass = options->chosen ? options->chosen[i] : (uint8_t)i;
-        if ((options->chosen || pass_table[pass]->info.by_default) &&
+        const PassInfo *info = pass_table[pass];
+        bool is_implied = (info->info.with_o3 && settings.level == LEVEL_O3) ||
+                          (info->run_trial && settings.specializations.count);
+        if ((options->chosen || info->info.by_default || is_implied) &&
             !(options->disabled >> pass & 1))
             PUSH(arena, settings.pipeline, pass);
     }

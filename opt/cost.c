@@ -9,6 +9,9 @@ enum {
     CARRIED_PREDICATES = 3, /* round a loop, whose body needs the others */
     MOST_GROWTH = 64,
     LARGEST_GROWN = 1024,
+    TIMES_ROUND = 4,
+    MOST_TIMES = 64,
+    USES_OF_CONDITION = 2,
 };
 
 /* Bytes of frame that ptxas itself turns into selects: at no more than the price of one load from
@@ -63,4 +66,92 @@ Objection weigh(Pass *pass, Cost cost) {
     if (cost.growth > MOST_GROWTH || cost.size > LARGEST_GROWN)
         return GROWS_TOO_MUCH;
     return cost.from || cost.loop ? book_registers(pass, cost) : NO_OBJECTION;
+}
+
+static int64_t times_counted(const Block *block) {
+    int64_t times = 1;
+    for (const Loop *loop = block->loop; loop && times < MOST_TIMES; loop = loop->parent)
+        times *= TIMES_ROUND;
+    return times;
+}
+
+/* A condition mostly serves several rewrites, and the whole is weighed again at the end. */
+bool testing_pays(const Block *block, int added, int saved) {
+    return added <= USES_OF_CONDITION * saved * times_counted(block);
+}
+
+static int instructions_for_division(const Stmt *stmt) {
+    Type type = stmt->mnemonic->type;
+    bool is_signed = type.kind == CLASS_SIGNED;
+    if (type.kind == CLASS_FLOAT)
+        return 8;
+    if (stmt->operands[2].kind == OPERAND_INTEGER)
+        return (2 + 2 * is_signed) * (type.bits == 64 ? 4 : 1);
+    /* For 64 bits it is a call, whose body is not counted. */
+    return type.bits == 64 ? 10 : is_signed ? 25 : 18;
+}
+
+int instructions_for(const Stmt *stmt) {
+    const Mnemonic *mnemonic = stmt->mnemonic;
+    bool is_wide = type_is_integer(mnemonic->type) && mnemonic->type.bits == 64;
+    switch (mnemonic->opcode) {
+    case OP_MOV:
+    case OP_CVTA:
+        return 0;
+    case OP_LD:
+        return mnemonic->space != SPACE_PARAM && mnemonic->space != SPACE_CONST;
+    case OP_CVT:
+        return !type_is_integer(mnemonic->type) || !type_is_integer(mnemonic->source_type) ||
+               (is_wide && mnemonic->source_type.kind == CLASS_SIGNED);
+    case OP_DIV:
+    case OP_REM:
+        return instructions_for_division(stmt);
+    case OP_MUL:
+    case OP_MAD:
+        return !is_wide ? 1 : stmt->operands[2].kind == OPERAND_INTEGER ? 3 : 4;
+    case OP_SHL:
+    case OP_ST:
+    case OP_ATOM:
+    case OP_RED:
+    case OP_OTHER:
+        return 1;
+    default:
+        return 1 + is_wide;
+    }
+}
+
+static int64_t size_of_block(const Block *block) {
+    int64_t size = 0;
+    EACH_IN_BLOCK (stmt, block)
+        size += instructions_for(stmt);
+    return size;
+}
+
+int64_t *estimate_loops(Arena *arena, const Cfg *cfg) {
+    int64_t *sizes = NEW_ARRAY(arena, int64_t, cfg->loop_count);
+    for (uint32_t i = 0; i < cfg->reachable; i++)
+        if (cfg->order[i]->loop)
+            sizes[cfg->order[i]->loop->id] += size_of_block(cfg->order[i]);
+    return sizes;
+}
+
+bool matters_in_loop(int saved, int64_t loop_size) {
+    return 40 * (int64_t)saved >= loop_size;
+}
+
+Estimate estimate(const Cfg *cfg) {
+    Estimate total = {0};
+    for (uint32_t i = 0; i < cfg->reachable; i++) {
+        int64_t size = size_of_block(cfg->order[i]);
+        total.size += size;
+        total.work += size * times_counted(cfg->order[i]);
+    }
+    return total;
+}
+
+bool version_pays(Estimate original, Estimate fast) {
+    int64_t shorter = original.size - fast.size;
+    int64_t quicker = original.work - fast.work;
+    return (shorter >= 4 && 100 * shorter >= 3 * original.size && quicker > 0) ||
+           100 * quicker >= 8 * original.work;
 }

@@ -48,4 +48,26 @@ static inline int64_t price_of_choosing(uint32_t ways) {
 /* What is saved where an indexed read of `reach` bytes of a frame goes, and the frame with it. */
 int64_t price_of_indexing(int64_t frame_size, uint64_t reach, bool is_in_loop);
 
+/* Whether `added` instructions in a kernel's test are worth `saved` in this block. */
+bool testing_pays(const Block *block, int added, int saved);
+
+/* About how many instructions of SASS it comes to. */
+int instructions_for(const Stmt *stmt);
+
+typedef struct Estimate {
+    int64_t size;
+    int64_t work; /* with those in loops counted several times */
+} Estimate;
+
+Estimate estimate(const Cfg *cfg);
+
+/* The size of each loop, by its id, without the loops inside it. */
+int64_t *estimate_loops(Arena *arena, const Cfg *cfg);
+
+/* Whether saving so many instructions in each iteration is worth some before the loop. */
+bool matters_in_loop(int saved, int64_t loop_size);
+
+/* Whether a fast path, test included, is enough better than the original to stand beside it. */
+bool version_pays(Estimate original, Estimate fast);
+
 #endif

@@ -8,7 +8,7 @@ static bool has_globs(const Settings *settings) {
     EACH_OF (rule, settings->promises.rules)
         if (rule->glob)
             return true;
-    return settings->skip.count > 0;
+    return settings->skip.count || settings->specializations.count;
 }
 
 static const char *demangle(Optimizer *optimizer, const Function *function) {
@@ -59,6 +59,10 @@ static bool match_globs(Optimizer *optimizer, const Function *function, const ch
             check_parameters(optimizer, rule, function);
         }
     }
+    bool *matched = optimizer->glob_matched + settings->skip.count + settings->promises.rules.count;
+    for (uint32_t i = 0; function->is_kernel && i < settings->specializations.count; i++)
+        matched[i] |=
+            glob_matches_function(settings->specializations.items[i].glob, function, demangled);
     return skipped;
 }
 
@@ -99,6 +103,12 @@ void warn_of_unused_requests(Optimizer *optimizer) {
             warn(optimizer, arena_format(arena, "--restrict=%s matches no kernel", glob), NULL,
                  (Site){0});
     }
+    const bool *matched =
+        optimizer->glob_matched + settings->skip.count + settings->promises.rules.count;
+    EACH_OF (rule, settings->specializations)
+        if (!*matched++)
+            warn(optimizer, arena_format(arena, "--specialize=%s matches no kernel", rule->glob),
+                 NULL, (Site){0});
     Span unknown = optimizer->module->unknown_directive;
     /* In a version that is known whole, it is most likely misspelt. */
     if (unknown.end && optimizer->module->version <= NEWEST_KNOWN_VERSION)

@@ -4,6 +4,8 @@ core_sources += files(
   'pass.c',
   'phases.c',
   'pipeline.c',
+  'turn.c',
 )
 subdir('analysis')
+subdir('needs')
 subdir('passes')

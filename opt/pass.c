@@ -64,6 +64,9 @@ bool join_rewrite(Pass *pass, bool *begun, const Stmt *at, const char *what) {
 
 void remark_missed(Pass *pass, const Stmt *at, const char *why, const Stmt *cause) {
     Missed *missed = pass->missed;
+    const Stmt *fallback = pass->function->fallback;
+    if (fallback && at->index >= fallback->index)
+        return;
     missed->count++;
     if (!pass->optimizer->settings->remarks)
         return;

@@ -18,11 +18,19 @@ typedef struct Analyses {
     struct Frames *frames;
     struct Origins *origins;
     struct Pressure *pressure;
+    struct ValueRole *roles;
 } Analyses;
+
+/* A function's body while it is on trial as a fast path; see opt/passes/fast_paths/. */
+typedef struct FastPath {
+    Stmt *start;   /* the label between the test and the body */
+    bool may_test; /* if not, needs are only proved */
+    uint32_t grants;
+} FastPath;
 
 /* What is known of a function outside its own turn in the pipeline. */
 typedef struct FunctionRecord {
-    bool decided, left_alone, is_ill_typed;
+    bool decided, left_alone, is_ill_typed, was_tried;
     uint64_t turn_ended, changed_at; /* by Optimizer.rewrites */
     bool wants_another_turn;         /* a caller's pass changed it, or made it */
     const char *demangled;
@@ -38,9 +46,10 @@ struct Optimizer {
     const Settings *settings;
     Report *report;
     LIST(FunctionRecord *) records; /* by function id */
-    bool *glob_matched;             /* the --skip globs, then the --restrict rules */
+    bool *glob_matched;             /* of --skip, then --restrict, then --specialize */
     const CallGraph *calls;         /* NULL while the module is still being parsed */
     bool has_calling_kernel;        /* if not, no pass gains from a summary */
+    bool has_settled;               /* so a function's next turn may end with its trial */
     bool has_restrict;              /* some kernel may be under the promise */
     bool uses_clusters;             /* some function that calls or is called does */
     uint64_t rewrites;
@@ -56,6 +65,7 @@ struct Pass {
     const Cfg *cfg;
     const Ssa *ssa;
     Analyses analyses;
+    FastPath *fast_path; /* NULL outside a trial */
 
     int depth; /* of the calls that led to analysing this function */
     const PassInfo *info;

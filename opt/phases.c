@@ -21,3 +21,14 @@ const PhaseRow phase_rows[] = {
 #include "opt/passes/table.def"
 };
 const size_t phase_row_count = sizeof phase_rows / sizeof *phase_rows;
+
+size_t passes_with_reach(PhaseReach reach, uint8_t passes[PASS_COUNT]) {
+    size_t count = 0;
+    bool is_wanted = false;
+    for (const PhaseRow *row = phase_rows; row < phase_rows + phase_row_count; row++)
+        if (row->phase)
+            is_wanted = row->reach == reach;
+        else if (is_wanted)
+            passes[count++] = (uint8_t)row->pass;
+    return count;
+}

@@ -1,132 +1,19 @@
 #include "opt/pipeline.h"
 
-#include "ir/verify.h"
 #include "opt/analysis/alias/origins.h"
 #include "opt/analysis/calls/summaries.h"
 #include "opt/eligibility.h"
+#include "opt/turn.h"
 
 #include <string.h>
-
-/* One function's turn. */
-typedef struct Turn {
-    Optimizer *optimizer;
-    Function *function;
-    Arena analyses, scratch, remarks;
-    Pass pass;
-    bool is_open;
-    Missed missed[PASS_COUNT];
-} Turn;
 
 Optimizer *optimizer_create(Module *module, const Settings *settings, Report *report) {
     Optimizer *optimizer = NEW(&module->arena, Optimizer);
     *optimizer = (Optimizer){.module = module, .settings = settings, .report = report};
-    optimizer->glob_matched =
-        NEW_ARRAY(&module->arena, bool, settings->skip.count + settings->promises.rules.count);
+    optimizer->glob_matched = NEW_ARRAY(&module->arena, bool,
+                                        settings->skip.count + settings->promises.rules.count +
+                                            settings->specializations.count);
     return optimizer;
-}
-
-static void give_up(Turn *turn, const char *why) {
-    if (turn->optimizer->settings->remarks)
-        add_remark(turn->optimizer, (Remark){REMARK_MISSED, why, .function = turn->function,
-                                             .at = site_of(turn->function, turn->function->first)});
-}
-
-static const char *phase_of(const PassInfo *pass) {
-    const char *phase = NULL;
-    for (const PhaseRow *row = phase_rows; row->phase || pass_table[row->pass] != pass; row++)
-        phase = row->phase ? row->phase : phase;
-    return phase;
-}
-
-/* No pass is to blame for a function that came ill-typed. */
-static const char *find_fault(Turn *turn, const Stmt **where) {
-    const Function *function = turn->function;
-    const char *fault = verify_structure(&turn->analyses, turn->pass.ssa, where);
-    while (function->clone_of)
-        function = function->clone_of;
-    FunctionRecord *record = record_of(turn->optimizer, function);
-    if (fault || record->is_ill_typed || !(fault = verify_types(turn->function, where)) ||
-        turn->function->changed)
-        return fault;
-    record->is_ill_typed = true;
-    fault = arena_format(&turn->analyses, "%s, so this function's types are not verified", fault);
-    add_remark(turn->optimizer, (Remark){REMARK_WARNING, fault, .function = function,
-                                         .at = site_of(function, *where)});
-    return NULL;
-}
-
-static bool verify(Turn *turn, const PassInfo *after) {
-    const Stmt *where = NULL;
-    const char *fault = find_fault(turn, &where);
-    if (!fault)
-        return true;
-    fault = after ? arena_format(&turn->analyses, "internal error after %s, in the phase %s: %s",
-                                 after->info.name, phase_of(after), fault)
-                  : arena_format(&turn->analyses, "internal error before the passes: %s", fault);
-    add_remark(turn->optimizer, (Remark){REMARK_FAULT, fault, after, turn->function,
-                                         .at = site_of(turn->function, where)});
-    turn->optimizer->report->has_fault = true;
-    return false;
-}
-
-static bool refresh(Turn *turn) {
-    if (turn->is_open && !turn->function->is_stale)
-        return true;
-    const PassInfo *previous = turn->pass.info;
-    arena_release(&turn->analyses);
-    turn->is_open = pass_open(&turn->pass, turn->optimizer, turn->function, &turn->analyses);
-    if (!turn->is_open)
-        give_up(turn,
-                "left alone: its control flow is too tangled to analyse in proportionate time");
-    return turn->is_open && (!turn->optimizer->settings->verify_each || verify(turn, previous));
-}
-
-/* Returns whether the pass changed anything. */
-static bool run_pass(Turn *turn, uint8_t index) {
-    Pass *pass = &turn->pass;
-    turn->missed[index] = (Missed){.arena = &turn->remarks};
-    pass->info = pass_table[index];
-    pass->missed = &turn->missed[index];
-    pass->scratch = &turn->scratch;
-    pass->changed = false;
-    pass->applied = 0;
-    if (!pass->info->run)
-        return false;
-    if (turn->optimizer->module->address_bits == 64 || !pass->info->needs_wide_addresses)
-        pass->info->run(pass);
-    else
-        remark_missed(pass, turn->function->first, "the module has 32-bit addresses", NULL);
-    turn->function->is_stale &= !pass->info->keeps_analyses;
-    arena_release(&turn->scratch);
-    pass->scratch = pass->arena;
-    turn->optimizer->report->tallies[index].applied += pass->applied;
-    return pass->changed;
-}
-
-static uint32_t passes_left_out(const Settings *settings, const Function *function) {
-    uint32_t passes = 0;
-    EACH_OF (exemption, settings->exemptions)
-        if (strcmp(exemption->function, function_name(function)) == 0)
-            passes |= exemption->passes;
-    return passes;
-}
-
-/* A round ends at the first pass that changes anything, so each sees what those before it leave. */
-static void run_rounds(Turn *turn) {
-    const Settings *settings = turn->optimizer->settings;
-    uint32_t left_out = passes_left_out(settings, turn->function);
-    for (int round = 0; refresh(turn); round++) {
-        if (round == MOST_ROUNDS) {
-            give_up(turn, "stopped after 64 rounds of the passes; another run may do more");
-            return;
-        }
-        uint32_t next = 0;
-        while (next < settings->pipeline.count && (left_out >> settings->pipeline.items[next] & 1 ||
-                                                   !run_pass(turn, settings->pipeline.items[next])))
-            next++;
-        if (next == settings->pipeline.count)
-            return;
-    }
 }
 
 /* A function's later turn replaces what its earlier one could not do. */
@@ -169,6 +56,19 @@ static void summarize(Turn *turn) {
     record->summary = arena_copy(&optimizer->module->arena, &summary, sizeof summary);
 }
 
+static bool stands_alone(const Function *function) {
+    return function->is_kernel && !function->has_calls;
+}
+
+static void run_trials(Turn *turn) {
+    uint8_t passes[PASS_COUNT];
+    size_t count = passes_with_reach(SETTLED_FUNCTION, passes);
+    record_of(turn->optimizer, turn->function)->was_tried = true;
+    for (size_t i = 0; i < count; i++)
+        if (is_enabled(turn, passes[i]) && turn->is_open && refresh(turn))
+            pass_table[passes[i]]->run_trial(turn);
+}
+
 static void take_turn(Optimizer *optimizer, Function *function) {
     const Settings *settings = optimizer->settings;
     bool optimizes = may_optimize(optimizer, function);
@@ -181,6 +81,8 @@ static void take_turn(Optimizer *optimizer, Function *function) {
     record->wants_another_turn = false;
     if (optimizes)
         run_rounds(&turn);
+    if (optimizes && !record->was_tried && (optimizer->has_settled || stands_alone(function)))
+        run_trials(&turn);
     summarize(&turn);
     keep_missed(&turn);
     record->readers = NULL;
@@ -189,10 +91,6 @@ static void take_turn(Optimizer *optimizer, Function *function) {
         record->changed_at = optimizer->rewrites;
     arena_release(&turn.analyses);
     arena_release(&turn.remarks);
-}
-
-static bool stands_alone(const Function *function) {
-    return function->is_kernel && !function->has_calls;
 }
 
 void optimizer_admit(Optimizer *optimizer, Function *function) {
@@ -226,14 +124,11 @@ static bool needs_turn(Optimizer *optimizer, const Function *function) {
 }
 
 static void run_module_phases(Optimizer *optimizer) {
-    const Settings *settings = optimizer->settings;
-    PhaseReach reach = EACH_FUNCTION;
-    for (const PhaseRow *row = phase_rows; row < phase_rows + phase_row_count; row++) {
-        reach = row->phase ? row->reach : reach;
-        if (reach == WHOLE_MODULE && !row->phase && settings->pipeline.count &&
-            memchr(settings->pipeline.items, (int)row->pass, settings->pipeline.count))
-            pass_table[row->pass]->run_on_module(optimizer);
-    }
+    uint8_t passes[PASS_COUNT];
+    size_t count = passes_with_reach(WHOLE_MODULE, passes);
+    for (size_t i = 0; i < count; i++)
+        if (is_in_pipeline(optimizer->settings, passes[i]))
+            pass_table[passes[i]]->run_on_module(optimizer);
 }
 
 /* Callees go first, so that their callers see them at their best. What callers pass down is found
@@ -259,7 +154,7 @@ static bool sweep(Optimizer *optimizer, bool is_first) {
     return any;
 }
 
-void optimize_rest(Optimizer *optimizer) {
+static void settle(Optimizer *optimizer) {
     int sweeps = 0;
     while (sweeps < MOST_CALL_SWEEPS && sweep(optimizer, sweeps == 0))
         sweeps++;
@@ -267,6 +162,13 @@ void optimize_rest(Optimizer *optimizer) {
         add_remark(optimizer,
                    (Remark){REMARK_MISSED,
                             "stopped after 8 sweeps over the calls; another run may do more"});
+}
+
+void optimize_rest(Optimizer *optimizer) {
+    settle(optimizer);
+    optimizer->has_settled = true;
+    if (is_in_pipeline(optimizer->settings, fast_paths_index))
+        settle(optimizer);
     EACH_POINTER (function, optimizer->module->functions)
         if (function->first)
             report_missed(optimizer, function);

@@ -5,6 +5,8 @@
 #include "ir/promises.h"
 #include "opt/phases.h"
 
+#include <string.h>
+
 typedef struct Exemption {
     const char *function; /* as the PTX spells it */
     uint32_t passes;      /* a bit for each that is left out there */
@@ -49,6 +51,11 @@ typedef struct Settings {
     ptxopt_demangler *demangle;
     void *demangle_context;
 } Settings;
+
+static inline bool is_in_pipeline(const Settings *settings, uint8_t pass) {
+    return settings->pipeline.count &&
+           memchr(settings->pipeline.items, pass, settings->pipeline.count);
+}
 
 /* Where a statement came from. It outlives the function's body. */
 typedef struct Site {

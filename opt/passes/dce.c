@@ -216,7 +216,9 @@ static void run(Pass *pass) {
             join_rewrite(pass, &marker.has_begun, stmt,
                          "removed instructions whose results nothing needs"))
             remove_statement(pass->function, stmt);
-    remove_unused_frames(pass);
+    /* During a trial, the fallback is out of sight. */
+    if (!pass->fast_path)
+        remove_unused_frames(pass);
 }
 
 const PassInfo dce_pass = {

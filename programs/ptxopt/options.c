@@ -19,7 +19,9 @@ static const char *print_passes(const OptionUse *use) {
     for (size_t i = 0; ptxopt_pass(i); i++) {
         const ptxopt_pass_info *pass = ptxopt_pass(i);
         printf("%-18s %s%s\n", pass->name, pass->summary,
-               pass->by_default ? "" : " (only with --passes)");
+               pass->by_default ? ""
+               : pass->with_o3  ? " (with -O3)"
+                                : " (only with --passes)");
     }
     return NULL;
 }

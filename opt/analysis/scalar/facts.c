@@ -71,11 +71,26 @@ static void add_promised_facts(Scalars *scalars) {
                        PROMISED, .from = cfg->blocks});
 }
 
+void add_stated_fact(Scalars *scalars, ValueId id, const Stmt *statement, const Block *from) {
+    add_fact(scalars, id,
+             (Fact){FACT_COMPARES, TESTED, from, .other = &statement->operands[2],
+                    statement->mnemonic->compare, statement->mnemonic->type});
+}
+
+static void add_tested_facts(Scalars *scalars) {
+    const Cfg *cfg = scalars->ssa->cfg;
+    EACH_INSTR (stmt, cfg->function)
+        if (stmt->is_fact && stmt->operands[1].value)
+            add_stated_fact(scalars, stmt->operands[1].value, stmt, block_of(cfg, stmt));
+}
+
 static const Fact **list_of(Scalars *scalars, ValueId id) {
     if (!scalars->facts) {
         scalars->facts = NEW_ARRAY(scalars->arena, const Fact *, scalars->ssa->count);
         if (scalars->has_promises)
             add_promised_facts(scalars);
+        if (scalars->has_test)
+            add_tested_facts(scalars);
         add_branch_facts(scalars);
     }
     return &scalars->facts[strip_copies(scalars->ssa, id)];

@@ -29,6 +29,9 @@ typedef struct Fact {
 /* Ranges that were asked for earlier do not gain from it; see forget_ranges. */
 void add_fact(Scalars *scalars, ValueId id, Fact fact);
 
+/* What a statement that `is_fact` says. */
+void add_stated_fact(Scalars *scalars, ValueId id, const Stmt *statement, const Block *from);
+
 /* The list of a value's facts, in any scope. It starts with those of branches and promises. */
 const Fact *facts_about(Scalars *scalars, ValueId id);
 

@@ -30,7 +30,7 @@ Interval interval_unbounded(Interval a, unsigned bits);
 Interval interval_add(Interval a, Interval b, unsigned bits);
 Interval interval_multiply(Interval a, Interval b, unsigned bits);
 Interval interval_and(Interval a, Interval b, unsigned bits);
-Interval interval_or(Interval a, Interval b, unsigned bits);
+Interval interval_or(Interval a, Interval b, unsigned bits); /* holds their `xor` too */
 Interval interval_join(Interval a, Interval b, unsigned bits);
 
 /* The members within [low, high]; false if there are none. */

@@ -4,6 +4,8 @@
 #include "ir/typing.h"
 #include "opt/analysis/scalar/inductions.h"
 
+#include <string.h>
+
 static void compute_range(Scalars *scalars, ValueId id);
 
 static unsigned width_of(const Scalars *scalars, ValueId id) {
@@ -11,8 +13,7 @@ static unsigned width_of(const Scalars *scalars, ValueId id) {
     return bits < 8 || bits > 64 ? 64 : bits;
 }
 
-/* Wherever it is used. */
-static Interval own_range(Scalars *scalars, ValueId id) {
+Interval own_range(Scalars *scalars, ValueId id) {
     if (!scalars->range_demand.is_known) {
         scalars->range_demand.is_known = NEW_ARRAY(scalars->arena, bool, scalars->ssa->count);
         scalars->ranges = arena_take(scalars->arena, scalars->ssa->count * sizeof(Interval));
@@ -23,7 +24,8 @@ static Interval own_range(Scalars *scalars, ValueId id) {
 }
 
 void forget_ranges(Scalars *scalars) {
-    scalars->range_demand = (Demand){0};
+    bool *is_known = scalars->range_demand.is_known;
+    scalars->range_demand = (Demand){is_known ? memset(is_known, 0, scalars->ssa->count) : NULL};
 }
 
 static Interval special_range(const Function *function, const Special *special, unsigned bits) {
@@ -44,30 +46,25 @@ static Interval special_range(const Function *function, const Special *special, 
     return interval_between(special->name[1] == 'n', most, 1);
 }
 
-/* Without regard to any fact, so that facts never chase each other. */
-static Interval other_range(Scalars *scalars, const Fact *fact) {
-    Interval range = interval_any(fact->type.bits);
-    if (fact->other->kind == OPERAND_INTEGER)
-        range = interval_of(fact->other->number);
-    else if (is_plain_register(fact->other))
-        range = own_range(scalars, fact->other->value);
-    return interval_as(range, fact->type);
-}
-
-static Interval apply_fact(Scalars *scalars, Interval range, const Fact *fact) {
-    Interval other = other_range(scalars, fact);
+static Interval compared_with(Interval range, const Fact *fact, Interval other) {
     Interval own = interval_as(range, fact->type);
     bool is_unsigned = fact->type.kind != CLASS_SIGNED;
     bool below = fact->compare == CMP_LT || fact->compare == CMP_LE || fact->compare == CMP_EQ;
     bool above = fact->compare == CMP_GT || fact->compare == CMP_GE || fact->compare == CMP_EQ;
-    if ((!below && !above) || (is_unsigned && (other.low < 0 || (own.low < 0 && !below))))
+    if (fact->compare == CMP_NE && !other.stride) {
+        below = own.high == other.low;
+        above = own.low == other.low;
+    }
+    if ((!below && !above) ||
+        (is_unsigned && fact->compare != CMP_NE && (other.low < 0 || (own.low < 0 && !below))))
         return range;
-    int64_t low = is_unsigned ? 0 : INT64_MIN;
+    bool is_strict = fact->compare == CMP_LT || fact->compare == CMP_GT || fact->compare == CMP_NE;
+    int64_t low = is_unsigned && fact->compare != CMP_NE ? 0 : INT64_MIN;
     int64_t high = INT64_MAX;
     if (below)
-        high = other.high - (fact->compare == CMP_LT && other.high > INT64_MIN);
+        high = other.high - (is_strict && other.high > INT64_MIN);
     if (above)
-        low = other.low + (fact->compare == CMP_GT && other.low < INT64_MAX);
+        low = other.low + (is_strict && other.low < INT64_MAX);
     if (!interval_clip(&own, low, high))
         return range;
     return (uint64_t)own.high - (uint64_t)own.low <= (uint64_t)range.high - (uint64_t)range.low
@@ -75,12 +72,37 @@ static Interval apply_fact(Scalars *scalars, Interval range, const Fact *fact) {
                : range;
 }
 
+static bool bounds_value(const Scalars *scalars, const Fact *fact, ValueId id, const Block *block) {
+    return fact->kind == FACT_COMPARES && holds_in(fact, block) &&
+           fact->type.bits == width_of(scalars, id);
+}
+
+static Interval literal_range(const Fact *fact) {
+    return interval_as(interval_of(fact->other->number), fact->type);
+}
+
+/* Only comparisons with literals bound it, so that facts never chase each other. */
+static Interval other_range(Scalars *scalars, const Fact *fact, const Block *block) {
+    if (fact->other->kind == OPERAND_INTEGER)
+        return literal_range(fact);
+    if (!is_plain_register(fact->other))
+        return interval_as(interval_any(fact->type.bits), fact->type);
+    ValueId id = fact->other->value;
+    Interval range = own_range(scalars, id);
+    for (const Fact *known = facts_about(scalars, id); known; known = known->next)
+        if (bounds_value(scalars, known, id, block) && known->other->kind == OPERAND_INTEGER)
+            range = compared_with(range, known, literal_range(known));
+    return interval_as(range, fact->type);
+}
+
+/* A `!=` tells only at an end of the range, so it comes last. */
 Interval range_in(Scalars *scalars, ValueId id, const Block *block) {
     Interval range = own_range(scalars, id);
-    for (const Fact *fact = facts_about(scalars, id); fact; fact = fact->next)
-        if (fact->kind == FACT_COMPARES && holds_in(fact, block) &&
-            fact->type.bits == width_of(scalars, id))
-            range = apply_fact(scalars, range, fact);
+    const Fact *facts = facts_about(scalars, id);
+    for (int is_last = 0; facts && is_last < 2; is_last++)
+        for (const Fact *fact = facts; fact; fact = fact->next)
+            if (bounds_value(scalars, fact, id, block) && (fact->compare == CMP_NE) == is_last)
+                range = compared_with(range, fact, other_range(scalars, fact, block));
     return range;
 }
 
@@ -136,7 +158,9 @@ Interval addend_range(Scalars *scalars, const Stmt *def, const Linear *linear, u
 static Interval evaluate_numeric(Opcode opcode, Type type, Interval a, Interval b) {
     bool huge = type.kind != CLASS_SIGNED && a.low < 0;
     if (opcode == OP_REM && b.low > 0 && (a.low >= 0 || huge))
-        return interval_between(0, b.high - 1, 1);
+        return interval_between(0, !huge && a.high < b.high ? a.high : b.high - 1, 1);
+    if (opcode == OP_SHR && huge && !b.stride && b.low > 0 && b.low < type.bits)
+        return interval_between(0, (int64_t)(UINT64_MAX >> b.low), 1);
     if (opcode == OP_MIN && huge && b.low >= 0)
         return interval_between(0, b.high, 1);
     if (huge || (type.kind != CLASS_SIGNED && b.low < 0))
@@ -149,6 +173,8 @@ static Interval evaluate_numeric(Opcode opcode, Type type, Interval a, Interval 
                                 1);
     if (opcode == OP_SHR && !b.stride && b.low < type.bits)
         return interval_between(a.low >> b.low, a.high >> b.low, 1);
+    if (opcode == OP_SHR && a.low >= 0)
+        return interval_between(0, a.high, 1);
     if (opcode == OP_DIV && b.low > 0 && a.low >= 0)
         return interval_between(a.low / b.high, a.high / b.low, 1);
     return interval_any(type.bits);
@@ -167,6 +193,7 @@ static Interval evaluate_binary(Scalars *scalars, const Stmt *def) {
     case OP_AND:
         return interval_and(a, b, type.bits);
     case OP_OR:
+    case OP_XOR:
         return interval_or(a, b, type.bits);
     case OP_SELP:
         return interval_join(a, b, type.bits);
@@ -185,6 +212,10 @@ static Interval evaluate(Scalars *scalars, const Stmt *def, unsigned bits) {
         return interval_add(
             addend_range(scalars, def, &linear, 0),
             linear.count > 1 ? addend_range(scalars, def, &linear, 1) : interval_of(0), bits);
+    if (is_integer_op(def, OP_NOT, 2, 0) && mnemonic->type.bits == bits)
+        return interval_add(interval_multiply(range_at(scalars, &def->operands[1], def, bits),
+                                              interval_of(-1), bits),
+                            interval_of(-1), bits);
     if (mnemonic->opcode <= OP_OTHER || mnemonic->effects.motion != MOTION_PURE ||
         mnemonic->type.bits != bits ||
         !is_integer_op(def, mnemonic->opcode, mnemonic->least_operands, MOD_TO))
@@ -214,7 +245,7 @@ static Interval rising_counter(Scalars *scalars, ValueId id, Interval first, Int
     for (const Fact *fact = facts_about(scalars, phi->inputs[back]); fact; fact = fact->next) {
         if (fact->loop != header->loop || (fact->compare != CMP_LT && fact->compare != CMP_LE))
             continue;
-        Interval limit = other_range(scalars, fact);
+        Interval limit = other_range(scalars, fact, header);
         Interval start = interval_as(first, fact->type);
         if (limit.high < 0 || start.low < 0 || (limit.low < 0 && fact->type.kind != CLASS_SIGNED))
             continue;

@@ -15,6 +15,9 @@ Interval range_at(Scalars *scalars, const Operand *operand, const Stmt *at, unsi
 /* The same of a value, in a block that its definition dominates. */
 Interval range_in(Scalars *scalars, ValueId id, const Block *block);
 
+/* By its definition alone. */
+Interval own_range(Scalars *scalars, ValueId id);
+
 Interval addend_range(Scalars *scalars, const Stmt *def, const Linear *linear, uint32_t index);
 
 /* What a counter with this step gains from its start: any multiple, unless the loop is counted. */

@@ -16,8 +16,8 @@
 static inline Scalars *scalars_of(Pass *pass) {
     if (!pass->analyses.scalars) {
         Scalars *scalars = pass->analyses.scalars = NEW(pass->arena, Scalars);
-        *scalars =
-            (Scalars){pass->ssa, pass->arena, pass->assumptions != 0, .algebra = {pass->arena}};
+        *scalars = (Scalars){pass->ssa, pass->arena, pass->assumptions != 0,
+                             pass->fast_path != NULL, .algebra = {pass->arena}};
         count_loops(scalars);
     }
     return pass->analyses.scalars;

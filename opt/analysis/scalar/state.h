@@ -17,7 +17,7 @@ typedef struct Demand {
 typedef struct Scalars {
     const Ssa *ssa;
     Arena *arena;
-    bool has_promises;
+    bool has_promises, has_test;
     /* By value */
     const struct Fact **facts;
     Interval *ranges;

@@ -179,6 +179,46 @@ Repeats repeats_of(Scalars *scalars, const Loop *loop) {
                                                             : (Repeats){0};
 }
 
+/* What the phi that a counter is made from holds on the one way into the loop, or 0. */
+static ValueId start_of(const Ssa *ssa, const Loop *loop, const Operand *counted) {
+    ValueId phi = is_plain_register(counted) ? strip_copies(ssa, counted->value) : 0;
+    const Stmt *def = phi ? definition_of(ssa, phi) : NULL;
+    Operand *before;
+    int64_t step;
+    if (def && MATCH(ssa, def, OP_ADD, REGISTER(&before), CONSTANT(&step)))
+        phi = strip_copies(ssa, before->value);
+    const Block *header = loop->header;
+    return phi && value_of(ssa, phi)->kind == VALUE_PHI && home_of(ssa, phi) == header &&
+                   header->pred_count == 2
+               ? value_of(ssa, phi)->inputs[header->preds[0] == loop->latch]
+               : 0;
+}
+
+bool find_course(Scalars *scalars, const Loop *loop, Course *course) {
+    const Ssa *ssa = scalars->ssa;
+    Counter counter;
+    if (!find_counter(scalars, loop, read_sums, &counter) || !solve(scalars, counter).bits ||
+        counter.type.bits < 32)
+        return false;
+    Sum bottom = counter.step > 0 ? counter.first : counter.limit;
+    bool must_meet = counter.stays == CMP_NE;
+    if (bottom.terms || bottom.constant < 0 || bottom.constant > MOST_START)
+        return false;
+    *course = (Course){.least_top = must_meet ? bottom.constant : 0, magnitude(counter.step)};
+    if (counter.step > 0) {
+        course->top = is_plain_register(counter.bound) ? counter.bound->value : 0;
+        return course->top && !loop_contains(loop, home_of(ssa, course->top));
+    }
+    course->top = start_of(ssa, loop, counter.counted);
+    if (!course->top)
+        return false;
+    Sum ahead = sum_add(&scalars->algebra, sum_of(scalars, course->top), counter.first, -1,
+                        counter.type.bits);
+    if (must_meet || counter.type.kind != CLASS_SIGNED)
+        course->least_top += ahead.constant & INT32_MAX;
+    return !ahead.terms && ahead.constant >= 0 && ahead.constant <= MOST_START;
+}
+
 uint32_t times_run(const Scalars *scalars, const Block *block) {
     const Loop *loop = block->loop;
     uint32_t trips = loop ? trip_count(scalars, loop) : 0;

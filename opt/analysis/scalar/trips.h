@@ -12,6 +12,16 @@ typedef struct Repeats {
 
 Repeats repeats_of(Scalars *scalars, const Loop *loop);
 
+/* The loop goes round at most `top / step + 1` times, if `top` is in [least_top, INT32_MAX]. That
+ * is the start of a counter that falls to a constant, or the limit of one that rises from one. */
+typedef struct Course {
+    ValueId top;
+    int64_t least_top;
+    uint64_t step;
+} Course;
+
+bool find_course(Scalars *scalars, const Loop *loop, Course *course);
+
 /* Fills in Scalars.trips. */
 void count_loops(Scalars *scalars);
 

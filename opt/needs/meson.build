@@ -1,0 +1,1 @@
+core_sources += files('bounds.c', 'entry.c', 'idioms.c', 'needs.c', 'reach.c', 'roles.c')
