@@ -49,6 +49,7 @@ enum {
     STEPS_A_PROOF = 96, /* values that one need may look into */
     MOST_GRANTS = 96,   /* needs of one kernel that add to what is known */
     MOST_DIVISIONS_JOINED = 2,
+    LONGEST_TEST_SEARCHED = 256, /* statements */
     MOST_TRIAL_ROUNDS = 24,
 };
 

@@ -34,14 +34,39 @@ static void state_where_made(Pass *pass, ValueId id, Finding range) {
         state_range(pass, at, register_operand(value->reg), id, range);
 }
 
+static bool reads_same(const Stmt *stmt, const Operand *inputs, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        const Operand *own = &stmt->operands[i + 1];
+        if (own->kind != inputs[i].kind || own->number != inputs[i].number ||
+            (own->kind != OPERAND_INTEGER && own->reg != inputs[i].reg) ||
+            ((own->flags ^ inputs[i].flags) & NEGATED))
+            return false;
+    }
+    return true;
+}
+
+/* The test writes each register once, so it need make nothing twice. ptxas would not see to it. */
+static Operand compute(Pass *pass, const char *mnemonic, unsigned bits, const Operand *inputs,
+                       uint32_t count) {
+    Builder at = builder_in_test(pass);
+    const Stmt *stmt = at.after;
+    for (int steps = 0; stmt && steps < LONGEST_TEST_SEARCHED; stmt = stmt->prev, steps++)
+        if (stmt->kind == STMT_INSTR && stmt->count == count + 1 && !stmt->is_fact &&
+            stmt->operands->reg->type.bits == bits && reads_same(stmt, inputs, count) &&
+            strcmp(stmt->mnemonic->text, mnemonic) == 0)
+            return bare(stmt->operands[0]);
+    Operand *all = NEW_ARRAY(pass->scratch, Operand, count + 1);
+    all[0] = fresh_register(pass->function, bits);
+    memcpy(all + 1, inputs, count * sizeof *all);
+    add_instruction(&at, mnemonic, all, count + 1);
+    return all[0];
+}
+
 static Operand load_in_test(Pass *pass, ValueId id, Progression place) {
     const Value *value = value_of(pass->ssa, id);
-    Builder at = builder_in_test(pass);
-    Operand copy = fresh_register(pass->function, value->reg->type.bits);
-    ADD(&at,
-        SPELL("ld.%s.%s", space_name(place.base->space), type_name(value->def->mnemonic->type)),
-        copy, bracketed(symbol_operand(place.base), place.start));
-    return copy;
+    Type type = value->def->mnemonic->type;
+    return compute(pass, SPELL("ld.%s.%s", space_name(place.base->space), type_name(type)),
+                   value->reg->type.bits, OPERANDS(bracketed(symbol_operand(place.base), place.start)));
 }
 
 static Operand value_in_test(Pass *pass, ValueId id);
@@ -51,7 +76,6 @@ static Operand value_in_test(Pass *pass, ValueId id);
 static Operand repeat_in_test(Pass *pass, Stmt *def) {
     Operand *operands = arena_copy(pass->scratch, def->operands, def->count * sizeof *operands);
     unsigned bits = operands->reg->type.bits;
-    operands[0] = fresh_register(pass->function, bits);
     for (uint32_t i = 1; i < def->count; i++)
         if (operands[i].kind == OPERAND_REGISTER)
             operands[i].reg = value_in_test(pass, operands[i].value).reg;
@@ -60,12 +84,11 @@ static Operand repeat_in_test(Pass *pass, Stmt *def) {
         Builder at = builder_in_test(pass);
         add_fact_statement(&at, CMP_NE, def->mnemonic->type, bare(operands[2]), 0);
     }
-    Builder at = builder_in_test(pass);
-    add_instruction(&at, def->mnemonic->text, operands, def->count);
-    at = builder_after(pass->function, def);
+    Operand copy = compute(pass, def->mnemonic->text, bits, operands + 1, def->count - 1);
+    Builder at = builder_after(pass->function, def);
     if (bits > 1 && !is_opcode(def, OP_MOV))
-        ADD(&at, SPELL("mov.b%u", bits), bare(def->operands[0]), operands[0]);
-    return operands[0];
+        ADD(&at, SPELL("mov.b%u", bits), bare(def->operands[0]), copy);
+    return copy;
 }
 
 /* It recurses as deep as ValueRole.depth says. */
@@ -99,8 +122,7 @@ static Operand bound_in_test(Pass *pass, const Bound *bound) {
     if (bound->mnemonic) {
         Operand left = bound_in_test(pass, bound->left);
         Operand right = bound_in_test(pass, bound->right);
-        Builder at = builder_in_test(pass);
-        return BUILD(&at, bound->mnemonic, left, right);
+        return compute(pass, bound->mnemonic, 64, OPERANDS(left, right));
     }
     Operand leaf = {.kind = OPERAND_SPECIAL, .special = bound->special};
     if (bound->value) {
@@ -108,10 +130,9 @@ static Operand bound_in_test(Pass *pass, const Bound *bound) {
         /* What was known of it may have come from a branch, which the test is not below. */
         state_range(pass, builder_in_test(pass), leaf, 0, (Finding){.high = bound->number});
     }
-    Builder at = builder_in_test(pass);
     if (bound->special)
-        leaf = BUILD(&at, "mov.u32", leaf);
-    return leaf.reg->type.bits == 64 ? leaf : BUILD(&at, "cvt.u64.u32", leaf);
+        leaf = compute(pass, "mov.u32", 32, OPERANDS(leaf));
+    return leaf.reg->type.bits == 64 ? leaf : compute(pass, "cvt.u64.u32", 64, OPERANDS(leaf));
 }
 
 void record_finding(Pass *pass, const Finding *finding) {

@@ -14,7 +14,6 @@ typedef struct Divisor {
     ValueId source;
     StmtList divisions; /* each after those that dominate it */
     const Block *home;  /* of the reciprocal; NULL for none */
-    bool is_positive;
 } Divisor;
 
 static const Block *common_dominator(const Block *a, const Block *b) {
@@ -91,28 +90,31 @@ static bool find_leaders(Pass *pass, Plan *plan) {
     return any;
 }
 
-/* A copy that nothing overwrites, from where the value is made. */
-static Operand held_copy(Pass *pass, ValueId id) {
+static Builder builder_after_value(Pass *pass, ValueId id) {
     const Value *value = value_of(pass->ssa, id);
-    Builder at = value->def ? builder_after(pass->function, value->def)
-                            : builder_at_start(pass->cfg, home_of(pass->ssa, id));
-    Operand source = register_operand(value->reg);
-    return BUILD(&at, value->reg->type.bits == 32 ? "mov.b32" : "cvt.u32.u64", source);
+    return value->def ? builder_after(pass->function, value->def)
+                      : builder_at_start(pass->cfg, home_of(pass->ssa, id));
 }
 
-static void divide(Builder *at, Division *division, Operand divisor, const Operand *reciprocal) {
+/* What the divisions by one value read. The last is OPERAND_NONE if they have none. */
+typedef struct Factors {
+    Operand divisor, negated, reciprocal;
+} Factors;
+
+static void divide(Builder *at, Division *division, Factors factors) {
     Operand dividend = bare(division->stmt->operands[1]);
-    Operand quotient = reciprocal ? BUILD(at, "mul.hi.u32", dividend, *reciprocal)
-                                  : BUILD(at, "div.u32", dividend, divisor);
-    Operand remainder = BUILD(at, "sub.u32", dividend, BUILD(at, "mul.lo.u32", quotient, divisor));
-    division->quotient = quotient;
-    division->remainder = remainder;
-    if (!reciprocal)
+    Operand quotient = division->quotient =
+        factors.reciprocal.kind ? BUILD(at, "mul.hi.u32", dividend, factors.reciprocal)
+                                : BUILD(at, "div.u32", dividend, factors.divisor);
+    Operand remainder = division->remainder =
+        BUILD(at, "mad.lo.u32", quotient, factors.negated, dividend);
+    if (!factors.reciprocal.kind)
         return;
-    Operand is_short = BUILD(at, "setp.ge.u32", remainder, divisor);
+    Operand is_short = BUILD(at, "setp.ge.u32", remainder, factors.divisor);
     Operand next = BUILD(at, "add.u32", quotient, integer_operand(1));
     division->quotient = BUILD(at, "selp.u32", next, quotient, is_short);
-    division->remainder = BUILD(at, "min.u32", remainder, BUILD(at, "sub.u32", remainder, divisor));
+    Operand less = BUILD(at, "add.u32", remainder, factors.negated);
+    division->remainder = BUILD(at, "min.u32", remainder, less);
 }
 
 static void rewrite(Pass *pass, Plan plan) {
@@ -122,21 +124,24 @@ static void rewrite(Pass *pass, Plan plan) {
                        divisor->home ? "divides by a reciprocal that is made once"
                                      : "a quotient and its remainder share one division"))
         return;
-    Operand value = held_copy(pass, divisor->source);
-    Operand reciprocal;
+    /* A copy that nothing overwrites */
+    Register *source = value_of(pass->ssa, divisor->source)->reg;
+    Builder at = builder_after_value(pass, divisor->source);
+    Factors factors = {BUILD(&at, source->type.bits == 32 ? "mov.b32" : "cvt.u32.u64", register_operand(source))};
+    factors.negated = BUILD(&at, "neg.s32", factors.divisor);
     if (divisor->home) {
-        Builder at = first->block == divisor->home->id ? builder_before(pass->function, first)
-                                                       : builder_at_end(pass->cfg, divisor->home);
-        reciprocal = BUILD(&at, "div.u32", integer_operand(UINT32_MAX), value);
+        at = first->block == divisor->home->id ? builder_before(pass->function, first)
+                                               : builder_at_end(pass->cfg, divisor->home);
+        factors.reciprocal = BUILD(&at, "div.u32", integer_operand(UINT32_MAX), factors.divisor);
     }
     for (Division *each = plan.divisions; each < plan.divisions + divisor->divisions.count;
          each++) {
         Stmt *stmt = each->stmt;
-        Builder at = builder_before(pass->function, stmt);
+        at = builder_before(pass->function, stmt);
         if (each->leader == each && !each->has_followers && !divisor->home)
             continue;
         if (each->leader == each)
-            divide(&at, each, value, divisor->home ? &reciprocal : NULL);
+            divide(&at, each, factors);
         REPLACE(pass->function, stmt, "mov.u32", bare(stmt->operands[0]),
                 is_opcode(stmt, OP_DIV) ? each->leader->quotient : each->leader->remainder);
     }
