@@ -4,6 +4,16 @@
 
 typedef LIST(uint32_t) Numbers;
 
+bool *find_targets(Arena *arena, const Routine *routine) {
+    bool *is_target = NEW_ARRAY(arena, bool, routine->code.count + 1);
+    for (uint32_t at = 0; at < routine->code.count; at++) {
+        const ExecInstr *instr = &routine->code.items[at];
+        for (uint32_t i = 0; transfers_control(instr) && i < count_targets(instr); i++)
+            is_target[successor_of(routine, at, i)] = true;
+    }
+    return is_target;
+}
+
 /* What can reach the end, in the postorder of a search backwards from there. Ranks count from 1. */
 static Numbers order_backwards(Arena *arena, const Routine *routine, uint32_t *ranks) {
     BucketEntries edges = {0};

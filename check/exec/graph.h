@@ -36,6 +36,9 @@ static inline uint32_t successor_of(const Routine *routine, uint32_t at, uint32_
     return last_instr_of(routine);
 }
 
+/* Whether some jump leads to each instruction. */
+bool *find_targets(Arena *arena, const Routine *routine);
+
 /* Each instruction's immediate post-dominator; the last one where there is none. */
 uint32_t *find_joins(Arena *arena, const Routine *routine);
 

@@ -4,7 +4,15 @@
 
 static uint64_t made_up(const TrialInputs *inputs, uint32_t field, unsigned width, uint64_t place) {
     Inventor inventor = {inputs->program, inputs->trial, inputs->profile, inputs->assumptions};
-    return invent_value(&inventor, field, width, place);
+    uint64_t bits = invent_value(&inventor, field, width, place);
+    for (uint32_t n = 0; n < inputs->trial->pin_count; n++) {
+        InputPin pin = inputs->trial->pins[n];
+        for (unsigned i = 0; place < pin.place + pin.size && i < width; i++)
+            if (place + i - pin.place < pin.size)
+                bits ^= ((bits >> 8 * i ^ pin.value >> 8 * (place + i - pin.place)) & 0xff)
+                        << 8 * i;
+    }
+    return bits;
 }
 
 /* A field is as wide as it was used; one never used fills its word, up to the next field. */

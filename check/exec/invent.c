@@ -40,6 +40,11 @@ static uint64_t edge_integer(unsigned width, uint64_t hash) {
     return edges[hash % COUNT_OF(edges)];
 }
 
+uint64_t multiple_below(uint64_t limit, uint64_t divisor, uint64_t hash) {
+    uint64_t most = divisor ? limit / divisor : 0;
+    return most ? divisor * (most - (hash % 4 ? hash >> 2 & 1 : hash >> 2) % most) : limit;
+}
+
 static uint64_t make_integer(const Trial *trial, const InputField *field, InputStyle style,
                              unsigned width, uint64_t hash) {
     static const int nearby[] = {0, 0, 1, -1};
@@ -62,6 +67,11 @@ static uint64_t make_integer(const Trial *trial, const InputField *field, InputS
         return hash;
     case STYLE_EDGE:
         return edge_integer(width, hash);
+    case STYLE_DIVISOR:
+        return trial->divisor;
+    case STYLE_MULTIPLE:
+        return multiple_below(hash & 1 ? INT32_MAX : UINT32_MAX, trial->divisor, hash >> 2) -
+               (hash >> 1 & 1);
     default:
         if (style == STYLE_COMPARED && field->compared_count)
             return (uint64_t)field->compared[(hash >> 8) % field->compared_count] +
@@ -113,6 +123,8 @@ static uint64_t make_end(const Inventor *inventor, const InputField *field, Inpu
 }
 
 uint64_t invent_value(const Inventor *inventor, uint32_t id, unsigned width, uint64_t place) {
+    static const InputStyle dividing[] = {STYLE_MULTIPLE, STYLE_MULTIPLE, STYLE_DIVISOR,
+                                          STYLE_SMALL};
     const Trial *trial = inventor->trial;
     const InputField *field = &inventor->profile->fields[id];
     bool is_argument = id && id <= inventor->program->argument_size;
@@ -120,6 +132,8 @@ uint64_t invent_value(const Inventor *inventor, uint32_t id, unsigned width, uin
     InputStyle style = is_argument ? trial->argument_style : trial->memory_style;
     if (style == STYLE_MIXED)
         style = (InputStyle)(mix(~trial->seed, id) % STYLE_COUNT);
+    if (style == STYLE_DIVIDING)
+        style = dividing[mix(~trial->seed + trial->memory_salt, id) % COUNT_OF(dividing)];
     const FieldOverride *override = NULL;
     for (const FieldOverride *each = trial->overrides;
          each < trial->overrides + trial->override_count; each++)

@@ -15,6 +15,7 @@ exec_sources = files(
   'floating.c',
   'floats.c',
   'integer.c',
+  'pure.c',
   'video.c',
   # What a run starts from
   'inputs.c',

@@ -97,10 +97,7 @@ static void run_block(Machine *machine) {
     machine->barrier_time = ++machine->clock;
     memset(machine->arrivals, 0, sizeof machine->arrivals);
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t index =
-            trial->is_solo
-                ? trial->hints.thread
-                : (uint32_t)spread_sample(i, count, shape_volume(trial->block), trial->seed);
+        uint32_t index = trial_thread(trial, i, count);
         machine->threads[i] = (Thread){.index = index, .hints.thread = index};
         memcpy(machine->threads[i].hints.block, machine->block, sizeof machine->block);
         order_start(machine, &machine->threads[i]);

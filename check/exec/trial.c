@@ -18,11 +18,17 @@ Trial trial_of_launch(const KernelLaunch *launch, uint64_t block_limit) {
 uint64_t trial_block_count(const Trial *trial) {
     if (trial->is_solo)
         return 1;
-    return shape_volume(trial->grid) < trial->block_limit ? shape_volume(trial->grid)
-                                                          : trial->block_limit;
+    uint64_t limit = trial->focus ? 2 : trial->block_limit;
+    return shape_volume(trial->grid) < limit ? shape_volume(trial->grid) : limit;
 }
 
-uint64_t spread_sample(uint64_t position, uint64_t count, uint64_t total, uint64_t seed) {
+/* One of `count` neighbours among `total` things in a ring, half of them before `middle`. */
+static uint64_t near_sample(uint64_t position, uint64_t count, uint64_t total, uint64_t middle) {
+    return count == total ? position : (middle % total + total - count / 2 + position) % total;
+}
+
+/* One of `count` among `total` things: the first, the last, and some spread between them. */
+static uint64_t spread_sample(uint64_t position, uint64_t count, uint64_t total, uint64_t seed) {
     if (count == total || position == 0)
         return position;
     if (position == count - 1)
@@ -32,11 +38,23 @@ uint64_t spread_sample(uint64_t position, uint64_t count, uint64_t total, uint64
 }
 
 void trial_block(const Trial *trial, uint64_t position, uint32_t coordinates[3]) {
-    uint64_t index =
-        spread_sample(position, trial_block_count(trial), shape_volume(trial->grid), trial->seed);
+    uint64_t count = trial_block_count(trial);
+    uint64_t total = shape_volume(trial->grid);
+    uint64_t index = trial->focus
+                         ? near_sample(position, count, total, trial->focus / trial->block[0])
+                         : spread_sample(position, count, total, trial->seed);
     for (unsigned i = 0; i < 3; i++) {
         coordinates[i] =
             trial->is_solo ? trial->hints.block[i] : (uint32_t)(index % trial->grid[i]);
         index /= trial->grid[i];
     }
+}
+
+uint32_t trial_thread(const Trial *trial, uint32_t position, uint32_t count) {
+    uint64_t total = shape_volume(trial->block);
+    if (trial->is_solo)
+        return trial->hints.thread;
+    if (trial->focus)
+        return (uint32_t)near_sample(position, count, total, trial->focus % trial->block[0]);
+    return (uint32_t)spread_sample(position, count, total, trial->seed);
 }

@@ -20,8 +20,11 @@ typedef enum InputStyle {
     STYLE_COMPARED,
     STYLE_NEGATIVE,
     STYLE_COUNT,
-    STYLE_MIXED, /* of a trial: each field has its own */
-    STYLE_EXACT, /* of an override: its value, which for a pointer is an offset */
+    STYLE_MIXED,    /* of a trial: each field has its own */
+    STYLE_EXACT,    /* of an override: its value, which for a pointer is an offset */
+    STYLE_MULTIPLE, /* large multiples of the trial's divisor, or one less */
+    STYLE_DIVISOR,
+    STYLE_DIVIDING, /* of a trial: each field has one of those two, or is small */
 } InputStyle;
 
 typedef enum PointerOverlap {
@@ -37,6 +40,13 @@ typedef struct FieldOverride {
     bool is_partial; /* of a load: it holds at half of the addresses */
     uint64_t value;
 } FieldOverride;
+
+/* Bytes of the arguments or of constant memory that have this value, whatever their fields are. */
+typedef struct InputPin {
+    uint64_t place; /* an address, or the id of a field in the arguments */
+    uint64_t value;
+    unsigned size;
+} InputPin;
 
 typedef struct Trial {
     uint64_t seed;
@@ -58,6 +68,11 @@ typedef struct Trial {
     uint64_t float_salt; /* unless it is 0, floats are ordinary numbers, whatever the style */
     ThreadHints hints;   /* from running it, or its parent */
     bool is_solo;        /* only the thread of the hints runs, so that no other hides its stores */
+    const InputPin *pins;
+    uint32_t pin_count;
+    uint64_t divisor;
+    /* Unless it is 0, only threads near `ctaid.x * ntid.x + tid.x == focus` run, in two blocks. */
+    uint64_t focus;
 } Trial;
 
 Trial trial_of_launch(const KernelLaunch *launch, uint64_t block_limit);
@@ -66,8 +81,8 @@ Trial trial_of_launch(const KernelLaunch *launch, uint64_t block_limit);
 uint64_t trial_block_count(const Trial *trial);
 void trial_block(const Trial *trial, uint64_t position, uint32_t coordinates[3]);
 
-/* One of `count` among `total` things: the first, the last, and some spread between them. */
-uint64_t spread_sample(uint64_t position, uint64_t count, uint64_t total, uint64_t seed);
+/* The index in its block of one of the `count` threads that run. */
+uint32_t trial_thread(const Trial *trial, uint32_t position, uint32_t count);
 
 static inline uint64_t shape_volume(const uint32_t shape[3]) {
     return (uint64_t)shape[0] * shape[1] * shape[2];

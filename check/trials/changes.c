@@ -1,6 +1,7 @@
 /* Pairs the routines and variables of two programs, and counts the changes that have run. */
 #include "check/trials/changes.h"
 
+#include "check/exec/graph.h"
 #include "check/trials/align.h"
 #include "check/trials/diff.h"
 
@@ -40,7 +41,8 @@ static void add_named(Arena *arena, const ExecProgram *program, const Operand *l
         PUSH(arena, *routines, routine);
 }
 
-static RoutineFlow *find_flows(Arena *arena, const ExecProgram *program, bool loads_matter) {
+static RoutineFlow *find_flows(Arena *arena, const ProgramChanges *changes, unsigned side) {
+    const ExecProgram *program = changes->demands[side].program;
     RoutineFlow *flows = NEW_ARRAY(arena, RoutineFlow, program->routines.count);
     Routines pending = {0};
     PUSH(arena, pending, program->routines.items[0]);
@@ -55,7 +57,9 @@ static RoutineFlow *find_flows(Arena *arena, const ExecProgram *program, bool lo
         RoutineFlow *flow = &flows[routine->id];
         if (flow->routine)
             continue;
-        *flow = flow_of(arena, routine, loads_matter);
+        *flow = routine == changes->test.routine
+                    ? flow_of_version(arena, &changes->test, changes->version == FALLBACK)
+                    : flow_of(arena, routine, side == 1);
         for (uint32_t at = 0; at + 1 < routine->code.count; at++) {
             if (!flow->matters[at])
                 continue;
@@ -88,11 +92,36 @@ static RoutineVersion version_of(const Finder *finder, unsigned side, const Rout
     return (RoutineVersion){demand->program, flow, demand->needs, demand->lines, NULL};
 }
 
+/* A fast path may lack whole blocks, but one that it has only in part must run there. */
+static void need_remainders(Arena *arena, const RoutineVersion versions[2]) {
+    const Routine *routine = versions[0].flow->routine;
+    const bool *is_target = find_targets(arena, routine);
+    const ExecInstr *remainder = NULL;
+    bool has_lost = false;
+    for (uint32_t at = 0; at + 1 < routine->code.count; at++) {
+        const ExecInstr *instr = &routine->code.items[at];
+        uint32_t partner = versions[0].partners[at];
+        if (partner == UNPAIRED)
+            has_lost |= versions[0].needs[instr->id] && !transfers_control(instr);
+        else if (versions[1].flow->matters[partner])
+            remainder = &versions[1].flow->routine->code.items[partner];
+        if (has_lost && remainder && !versions[1].needs[remainder->id]) {
+            versions[1].needs[remainder->id] = REACHED;
+            versions[1].lines[remainder->id] = remainder->stmt;
+        }
+        bool ends_block = transfers_control(instr) || is_target[at + 1];
+        has_lost &= !remainder && !ends_block;
+        remainder = ends_block ? NULL : remainder;
+    }
+}
+
 static void diff_pair(Finder *finder, Pair pair) {
     RoutineVersion versions[2];
     for (unsigned side = 0; side < 2; side++)
         versions[side] = version_of(finder, side, &finder->flows[side][pair.routines[side]->id]);
     diff_routines(finder->scratch, versions);
+    if (finder->changes.version == FAST_PATH)
+        need_remainders(finder->scratch, versions);
 
     uint32_t counterpart = 0;
     for (uint32_t at = 0; at + 1 < pair.routines[1]->code.count; at++) {
@@ -150,9 +179,10 @@ static void find_changed_data(Finder *finder) {
     }
 }
 
-ProgramChanges changes_find(Arena *arena, const ExecProgram *before, const ExecProgram *after) {
+ProgramChanges changes_of_version(Arena *arena, const ExecProgram *before, const ExecProgram *after,
+                                  const EntryTest *test, BodyVersion version) {
     Arena scratch = {.heap = arena->heap};
-    Finder finder = {.arena = arena, .scratch = &scratch};
+    Finder finder = {.arena = arena, .scratch = &scratch, .changes = {version, *test}};
     for (unsigned side = 0; side < 2; side++) {
         const ExecProgram *program = side ? after : before;
         uint32_t count = point_count(program) + 1;
@@ -162,7 +192,7 @@ ProgramChanges changes_find(Arena *arena, const ExecProgram *before, const ExecP
                              .lines = NEW_ARRAY(arena, const Stmt *, count),
                              .covered = NEW_ARRAY(arena, uint8_t, count),
                              .hits = NEW_ARRAY(arena, uint8_t, count)};
-        finder.flows[side] = find_flows(&scratch, program, side == 1);
+        finder.flows[side] = find_flows(&scratch, &finder.changes, side);
         finder.is_paired[side] = NEW_ARRAY(&scratch, bool, program->routines.count);
     }
     finder.changes.counterparts = NEW_ARRAY(arena, uint32_t, after->instr_count + 1);
@@ -170,6 +200,10 @@ ProgramChanges changes_find(Arena *arena, const ExecProgram *before, const ExecP
     find_changed_data(&finder);
     arena_release(&scratch);
     return finder.changes;
+}
+
+ProgramChanges changes_find(Arena *arena, const ExecProgram *before, const ExecProgram *after) {
+    return changes_of_version(arena, before, after, &(EntryTest){0}, WHOLE_BODY);
 }
 
 static void cover_data(ChangedData *data, const ProgramRun *run) {
@@ -195,8 +229,16 @@ static bool cover_code(const CoverageDemand *demand, const ProgramRun *run) {
     return merge_coverage(demand->covered, run);
 }
 
+/* What the first program ran says nothing of a version that the second did not enter. */
+static bool has_entered(const ProgramChanges *changes, const ProgramRun *after) {
+    if (changes->version == WHOLE_BODY)
+        return true;
+    bool has_passed = after->covered[last_branch_of(&changes->test)->id] & PASSED;
+    return has_passed == (changes->version == FAST_PATH);
+}
+
 bool changes_cover(ProgramChanges *changes, const ProgramRun *before, const ProgramRun *after) {
-    bool is_new = cover_code(&changes->demands[0], before);
+    bool is_new = has_entered(changes, after) && cover_code(&changes->demands[0], before);
     is_new |= cover_code(&changes->demands[1], after);
     for (uint32_t i = 0; i < changes->data.count; i++)
         cover_data(&changes->data.items[i], after);

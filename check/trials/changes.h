@@ -2,6 +2,7 @@
 #ifndef CHECK_TRIALS_CHANGES_H
 #define CHECK_TRIALS_CHANGES_H
 
+#include "check/trials/entry_test.h"
 #include "check/trials/verdict.h"
 
 /* Of one program, by its points. */
@@ -20,7 +21,17 @@ typedef struct ChangedData {
     uint64_t unread;
 } ChangedData;
 
+/* How much of the second program is compared with the first. */
+typedef enum BodyVersion {
+    WHOLE_BODY,
+    /* What it lacks of the first program is worth running, but the test may rule that out. */
+    FAST_PATH,
+    FALLBACK,
+} BodyVersion;
+
 typedef struct ProgramChanges {
+    BodyVersion version;
+    EntryTest test; /* unless it is the whole body */
     CoverageDemand demands[2];
     /* By the second program's ExecInstr.id: 1 + the id of the first's nearest counterpart, or 0. */
     uint32_t *counterparts;
@@ -28,6 +39,10 @@ typedef struct ProgramChanges {
 } ProgramChanges;
 
 ProgramChanges changes_find(Arena *arena, const ExecProgram *before, const ExecProgram *after);
+
+/* Of one version, as if the other were not there. */
+ProgramChanges changes_of_version(Arena *arena, const ExecProgram *before, const ExecProgram *after,
+                                  const EntryTest *test, BodyVersion version);
 
 /* Takes note of a compared trial. Returns whether either run did anything new. */
 bool changes_cover(ProgramChanges *changes, const ProgramRun *before, const ProgramRun *after);

@@ -2,8 +2,11 @@
 
 #include "check/exec/loader.h"
 #include "check/exec/symbols.h"
+#include "check/trials/boundaries.h"
 #include "check/trials/confirm.h"
+#include "check/trials/corners.h"
 #include "check/trials/pursuit.h"
+#include "check/trials/versions.h"
 
 #include <string.h>
 
@@ -78,13 +81,17 @@ static const char *interface_change(const Function *function, const Symbol *twin
 }
 
 /* A branch counts whichever way it went, but another instruction only if its guard held. */
-static uint32_t count_covered(const CoverageDemand *demand) {
+static uint32_t count_covered(const Checker *checker) {
+    const CoverageDemand *demand = &checker->changes.demands[0];
+    const uint8_t *other = checker->changes.version == WHOLE_BODY
+                               ? demand->covered
+                               : checker->other_version.demands[0].covered;
     uint32_t count = 0;
     for (uint32_t i = 0; i < demand->program->routines.count; i++) {
         const Routine *routine = demand->program->routines.items[i];
         for (uint32_t at = 0; at + 1 < routine->code.count; at++) {
             const ExecInstr *instr = &routine->code.items[at];
-            count += (demand->covered[instr->id] &
+            count += ((demand->covered[instr->id] | other[instr->id]) &
                       (instr->operation.action == DO_BRA ? REACHED : RAN)) != 0;
         }
     }
@@ -103,7 +110,7 @@ static void conclude_unobserved(Checker *checker) {
 static void give_verdict(Checker *checker) {
     CheckVerdict *verdict = &checker->verdict;
     const SourceOffsets *unrun = verdict->unrun;
-    verdict->covered = count_covered(&checker->changes.demands[0]);
+    verdict->covered = count_covered(checker);
     for (unsigned side = 0; side < 2; side++) {
         verdict->changed += changes_list(checker->arena, &checker->changes, side, false).count;
         verdict->unrun[side] = changes_list(checker->arena, &checker->changes, side, true);
@@ -132,22 +139,77 @@ static bool has_new_uniformity(const CoverageDemand *demand) {
     return false;
 }
 
+/* The trials that served for the fast path come first. Returns whether the fallback agreed. */
+static bool try_fallback(Checker *checker, const TrialSearch *fast) {
+    ForcedFallback forced = force_fallback(checker);
+    TrialSearch search = search_create(checker);
+    search.steps = fast->steps;
+    memset(checker->explored, 0, point_count(checker->before));
+    for (uint32_t i = 0; i < fast->parents.count && !checker->verdict.reason; i++) {
+        Arena scratch = {.heap = checker->arena->heap};
+        if (has_finished(fast->parents.items[i]))
+            try_trial(&search, &scratch, &fast->parents.items[i]->trial, NULL);
+        arena_release(&scratch);
+    }
+    checker->fitter = NULL;
+    pursue_changes(&search);
+    confirm_changes(&search);
+    return release_fallback(checker, &forced);
+}
+
 static void make_up_trials(Checker *checker) {
+    const InputSpace *space =
+        space_create(checker->arena, &checker->changes, &checker->profile, checker->assumptions);
+    checker->space = space;
+    if (space && space->formulas.falls_back)
+        checker->fitter =
+            arena_copy(checker->arena, &(TrialFitter){checker->arena, space}, sizeof(TrialFitter));
     TrialSearch search = search_create(checker);
     search_broadly(&search);
     pursue_changes(&search);
     confirm_changes(&search);
+    Survey survey = space ? survey_create(&search) : (Survey){0};
+    if (space && search.widest) {
+        run_boundaries(&survey);
+        run_corners(&survey);
+    }
+    if (checker->verdict.reason || !has_changed_fallback(checker) || try_fallback(checker, &search))
+        return;
+    /* It is a difference only if a launch that fails the test shows it too. */
+    Trial suspect = checker->deciding_trial;
+    Arena scratch = {.heap = checker->arena->heap};
+    run_trial(checker, &scratch, &suspect, NULL);
+    arena_release(&scratch);
+    if (space)
+        run_beyond_test(&survey, &suspect);
+}
+
+/* One launch takes one version, and the fallback's changes are no less checked for being forced. */
+static void launch_fallback(Checker *checker) {
+    const CheckOptions *options = checker->options;
+    CheckOptions silent = *options;
+    silent.on_run = NULL;
+    checker->options = &silent;
+    ForcedFallback forced = force_fallback(checker);
+    run_launches(checker);
+    release_fallback(checker, &forced);
+    checker->options = options;
 }
 
 static void run_trials(Checker *checker, const char *demangled) {
-    const ExecProgram *program = checker->before;
-    checker->profile = profile_create(checker->arena, program);
-    checker->explored = NEW_ARRAY(checker->arena, uint8_t, point_count(program) + 1);
-    checker->changes = changes_find(checker->arena, program, checker->after);
-    checker->before->is_cooperative |= has_new_uniformity(&checker->changes.demands[1]);
+    checker->profile = profile_create(checker->arena, checker->before);
+    checker->explored = NEW_ARRAY(checker->arena, uint8_t, point_count(checker->before) + 1);
+    find_versions(checker);
+    checker->before->is_cooperative |=
+        has_new_uniformity(&checker->changes.demands[1]) ||
+        (has_changed_fallback(checker) && has_new_uniformity(&checker->other_version.demands[1]));
     apply_promises(checker, demangled);
-    if (!run_launches(checker))
+    bool is_launched = run_launches(checker);
+    if (!is_launched)
         make_up_trials(checker);
+    else if (!checker->verdict.reason && has_changed_fallback(checker))
+        launch_fallback(checker);
+    join_versions(checker, !is_launched);
     give_verdict(checker);
 }
 

@@ -2,7 +2,7 @@
 #ifndef CHECK_TRIALS_CHECKER_H
 #define CHECK_TRIALS_CHECKER_H
 
-#include "check/trials/changes.h"
+#include "check/trials/fitting.h"
 #include "check/trials/options.h"
 
 typedef struct Checker {
@@ -10,7 +10,11 @@ typedef struct Checker {
     const CheckOptions *options;
     ExecProgram *before, *after;
     InputProfile profile;
-    ProgramChanges changes;
+    ProgramChanges changes;       /* those that trials are aimed at */
+    ProgramChanges other_version; /* if those are of one version */
+    const InputSpace *space;      /* or NULL */
+    TrialFitter *fitter;          /* while trials are to take the fast path */
+    Trial deciding_trial;         /* the one after which the verdict had a reason */
     uint32_t assumptions;
     uint64_t work;
     uint32_t retries, observed;

@@ -53,7 +53,8 @@ static void list_nodes(Arena *arena, Side *side) {
     for (uint32_t at = 0; at <= count; at++)
         side->partners[at] = UNPAIRED;
     for (uint32_t at = 0; at + 1 < count; at++)
-        if (flow->is_reachable[at] && !flow_only_passes(flow, at))
+        if (flow->is_reachable[at] && !flow_only_passes(flow, at) &&
+            (at >= flow->test_end || flow->matters[at]))
             PUSH(arena, side->nodes, at);
     side->likeness = NEW_ARRAY(arena, uint8_t, side->nodes.count + 1);
 }

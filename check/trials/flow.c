@@ -2,12 +2,9 @@
  * that is needed anywhere makes all its definitions matter. */
 #include "check/trials/flow.h"
 
-#include "check/exec/bits.h"
 #include "check/exec/buckets.h"
-#include "check/exec/comparison.h"
-#include "check/exec/floating.h"
 #include "check/exec/graph.h"
-#include "check/exec/integer.h"
+#include "check/exec/pure.h"
 
 /* Of looking for branches that decide nothing, each of which may show others to be such. */
 enum { MAX_ROUNDS = 16 };
@@ -71,29 +68,16 @@ static ExecValue constant_of(const Constants *constants, const ExecArg *arg) {
 }
 
 static ExecValue fold(const Constants *constants, const ExecInstr *instr) {
-    const ExecOperation *operation = &instr->operation;
-    ExecAction action = operation->action;
     ExecValue sources[MAX_EXEC_ARGS] = {0};
-    ExecValue results[2] = {0};
-    if (instr->result_count != 1 || action > DO_CVT || action == DO_UNSUPPORTED)
-        return results[0];
+    if (instr->result_count != 1 || instr->operation.action > DO_CVT)
+        return (ExecValue){0};
     for (uint32_t i = 0; i < instr->source_count; i++)
         sources[i] = constant_of(constants, &instr->sources[i]);
-    if (!all_defined(sources, instr->source_count) ||
-        first_source_type(operation).kind == LANE_FLOAT)
-        return results[0];
-    if (action == DO_MOV && instr->source_count == 1)
-        results[0] = sources[0];
-    else if (action == DO_SETP)
-        evaluate_comparison(operation, sources, instr->source_count, results);
-    else if (action == DO_CVT)
-        results[0] = convert_value(operation, sources, instr->source_count);
-    else if (action >= DO_AND && action <= DO_FNS)
-        results[0] = bit_arithmetic(operation, sources);
-    else if (action >= DO_ADD && action <= DO_MAX)
-        results[0] = integer_arithmetic(operation, sources, &results[1]);
+    if (!all_defined(sources, instr->source_count))
+        return (ExecValue){0};
+    ExecValue result = evaluate_pure(&instr->operation, sources, instr->source_count);
     uint64_t mask = low_ones(instr->results[0].bits);
-    return defined_if(!(~results[0].known & mask), results[0].bits & mask);
+    return defined_if(!(~result.known & mask), result.bits & mask);
 }
 
 /* A register is known where its only definition is a constant, as it is undefined before that, and
@@ -104,12 +88,7 @@ static void find_guards(Arena *arena, RoutineFlow *flow) {
                            .values = NEW_ARRAY(arena, ExecValue, routine->slot_count + 1),
                            .stretches = NEW_ARRAY(arena, uint32_t, routine->slot_count + 1),
                            .stretch = 1};
-    bool *is_target = NEW_ARRAY(arena, bool, routine->code.count);
-    for (uint32_t at = 0; at < last_instr_of(routine); at++)
-        for (uint32_t i = 0; transfers_control(&routine->code.items[at]) &&
-                             i < count_targets(&routine->code.items[at]);
-             i++)
-            is_target[successor_of(routine, at, i)] = true;
+    const bool *is_target = find_targets(arena, routine);
     for (uint32_t at = 0; at < routine->code.count; at++) {
         const ExecInstr *instr = &routine->code.items[at];
         constants.stretch += is_target[at] || instr->operation.action == DO_UNSUPPORTED;
@@ -283,7 +262,9 @@ static void find_what_matters(Arena *arena, RoutineFlow *flow, const bool *roots
     while (mark_branches(&marking, ++round == MAX_ROUNDS));
 }
 
-RoutineFlow flow_of(Arena *arena, const Routine *routine, bool loads_matter) {
+/* `test` may be NULL. */
+static RoutineFlow find_flow(Arena *arena, const Routine *routine, bool loads_matter,
+                             const EntryTest *test, bool falls_back) {
     uint32_t count = routine->code.count;
     RoutineFlow flow = {.routine = routine,
                         .guards = NEW_ARRAY(arena, uint8_t, count + 1),
@@ -300,12 +281,24 @@ RoutineFlow flow_of(Arena *arena, const Routine *routine, bool loads_matter) {
         return flow;
     }
     find_guards(arena, &flow);
+    flow.test_end = test ? test->last + 1 : 0;
+    for (uint32_t at = 0; at < flow.test_end; at++)
+        if (transfers_control(&routine->code.items[at]) && (!falls_back || at == test->last))
+            flow.guards[at] = falls_back ? GUARD_HOLDS : GUARD_FAILS;
     find_reachable(arena, &flow);
     bool *roots = NEW_ARRAY(arena, bool, count);
     for (uint32_t at = 0; at < count; at++)
-        roots[at] = has_effect(&routine->code.items[at], loads_matter);
+        roots[at] = has_effect(&routine->code.items[at], loads_matter && at >= flow.test_end);
     find_what_matters(arena, &flow, roots);
     return flow;
+}
+
+RoutineFlow flow_of(Arena *arena, const Routine *routine, bool loads_matter) {
+    return find_flow(arena, routine, loads_matter, NULL, false);
+}
+
+RoutineFlow flow_of_version(Arena *arena, const EntryTest *test, bool falls_back) {
+    return find_flow(arena, test->routine, true, test, falls_back);
 }
 
 RoutineFlow flow_keeping(Arena *arena, const RoutineFlow *flow, const bool *kept) {

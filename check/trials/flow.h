@@ -2,7 +2,7 @@
 #ifndef CHECK_TRIALS_FLOW_H
 #define CHECK_TRIALS_FLOW_H
 
-#include "check/exec/program.h"
+#include "check/trials/entry_test.h"
 
 typedef enum GuardOutcome { GUARD_VARIES, GUARD_HOLDS, GUARD_FAILS } GuardOutcome;
 
@@ -11,11 +11,15 @@ typedef struct RoutineFlow {
     const Routine *routine;
     uint8_t *guards; /* GuardOutcome */
     bool *is_reachable;
-    bool *matters; /* it has an effect, or decides or feeds something that has */
+    bool *matters;     /* it has an effect, or decides or feeds something that has */
+    uint32_t test_end; /* of a version: what comes before is the test, unless it matters */
 } RoutineFlow;
 
 /* A load whose result is unused may still fault, so it matters where it is new. */
 RoutineFlow flow_of(Arena *arena, const Routine *routine, bool loads_matter);
+
+/* Of a routine in the second module, as if its test always went one way. */
+RoutineFlow flow_of_version(Arena *arena, const EntryTest *test, bool falls_back);
 
 /* The same, if the instructions that are `kept` matter too. */
 RoutineFlow flow_keeping(Arena *arena, const RoutineFlow *flow, const bool *kept);

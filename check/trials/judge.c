@@ -50,6 +50,10 @@ static void judge(Checker *checker, Arena *scratch, TrialInputs *inputs, TrialRe
     const ProgramRun *after =
         run_program(scratch, checker->after, inputs, before, 8 * inputs->trial->steps);
     result->has_advanced = changes_cover(&checker->changes, before, after);
+    if (checker->changes.version != WHOLE_BODY)
+        changes_cover(&checker->other_version, before, after);
+    for (uint32_t point = 0; point < point_count(checker->after); point++)
+        result->reach += (after->covered[point] & checker->changes.demands[1].needs[point]) != 0;
     checker->work += after->counts.instructions;
     if (after->ending != END_FINISHED) {
         bool faults = after->ending == END_FAULT;
@@ -81,11 +85,21 @@ static bool is_worth_comparing(const Checker *checker, const ProgramRun *run) {
     return !has_needs || !checker->observed;
 }
 
-TrialResult run_trial(Checker *checker, Arena *scratch, const Trial *trial, const Probes *probes) {
+static void keep_deciding_trial(Checker *checker, const Trial *trial) {
+    checker->deciding_trial = *trial;
+    if (trial->pin_count)
+        checker->deciding_trial.pins =
+            arena_copy(checker->arena, trial->pins, trial->pin_count * sizeof *trial->pins);
+}
+
+TrialResult run_trial(Checker *checker, Arena *scratch, const Trial *asked, const Probes *probes) {
+    const Trial *trial = asked;
     TrialInputs inputs;
     const ProgramRun *before = NULL;
     for (;;) {
         uint32_t discoveries = checker->profile.discoveries;
+        if (checker->fitter && !asked->pins)
+            trial = fit_trial(checker->fitter, scratch, asked);
         inputs =
             inputs_create(scratch, checker->before, &checker->profile, trial, checker->assumptions);
         inputs.probes = probes;
@@ -111,5 +125,7 @@ TrialResult run_trial(Checker *checker, Arena *scratch, const Trial *trial, cons
     verdict->endings[before->ending]++;
     if (before->ending == END_FINISHED)
         judge(checker, scratch, &inputs, &result);
+    if (verdict->reason)
+        keep_deciding_trial(checker, trial);
     return result;
 }

@@ -3,8 +3,10 @@ trials_sources = files(
   'align.c',
   'changes.c',
   'diff.c',
+  'entry_test.c',
   'flow.c',
   'renaming.c',
+  'versions.c',
   # Which trials to run
   'confirm.c',
   'goals.c',
@@ -14,6 +16,13 @@ trials_sources = files(
   'recipes.c',
   'search.c',
   'steering.c',
+  # Trials at the edges of the second module's conditions
+  'boundaries.c',
+  'corners.c',
+  'fitting.c',
+  'formulas.c',
+  'space.c',
+  'survey.c',
   # From trials to a verdict
   'check.c',
   'compare.c',

@@ -118,6 +118,15 @@ bool trial_resize_block(const ExecProgram *program, Trial *trial, unsigned axis,
     return true;
 }
 
+bool shape_is_allowed(const ExecProgram *program, const uint64_t grid[3], const uint64_t block[3]) {
+    const uint32_t *required = program->entry->required_threads;
+    for (unsigned i = 0; i < 3; i++)
+        if (grid[i] - 1 >= (i ? UINT16_MAX : INT32_MAX) || block[i] - 1 >= (i == 2 ? 64 : 1024) ||
+            (required[0] && block[i] != (required[i] ? required[i] : 1)))
+            return false;
+    return block[0] * block[1] * block[2] <= most_threads(program->entry);
+}
+
 Trial trial_fresh(const ExecProgram *program, uint64_t seed, uint32_t number) {
     Recipe recipe = recipes[number % COUNT_OF(recipes)];
     Trial trial = {.seed = mix(seed, number),

@@ -14,4 +14,7 @@ void trial_reshape(const ExecProgram *program, Trial *trial, uint64_t hash);
 /* Returns whether the kernel allows a block of that size. */
 bool trial_resize_block(const ExecProgram *program, Trial *trial, unsigned axis, uint64_t size);
 
+/* Whether the kernel can be launched so. */
+bool shape_is_allowed(const ExecProgram *program, const uint64_t grid[3], const uint64_t block[3]);
+
 #endif

@@ -27,11 +27,17 @@ static bool is_far_better(const ParentTrial *parent, const ParentTrial *other) {
                                                        : 2 * parent->work < other->work;
 }
 
+static bool is_wider(const ParentTrial *parent, const ParentTrial *other) {
+    return !other || parent->reach > other->reach ||
+           (parent->reach == other->reach && is_far_better(parent, other));
+}
+
 TrialResult try_trial(TrialSearch *search, Arena *scratch, const Trial *trial,
                       const Probes *probes) {
     Checker *checker = search->checker;
     TrialResult result = run_trial(checker, scratch, trial, probes);
     ParentTrial parent = parent_of(search, trial, result.run);
+    parent.reach = result.reach;
     ParentTrial *kept = NULL;
     if (result.has_advanced)
         search->last_advance = checker->verdict.trial_number;
@@ -40,6 +46,8 @@ TrialResult try_trial(TrialSearch *search, Arena *scratch, const Trial *trial,
         kept = arena_copy(checker->arena, &parent, sizeof parent);
         PUSH(checker->arena, search->parents, kept);
     }
+    if (result.is_observable && is_wider(&parent, search->widest))
+        search->widest = kept = kept ? kept : arena_copy(checker->arena, &parent, sizeof parent);
     for (uint32_t point = 0; point < point_count(checker->before); point++) {
         for (unsigned i = 0; i < 2; i++) {
             if (!(result.run->covered[point] & (i ? PASSED : RAN)) ||

@@ -13,6 +13,7 @@ typedef struct ParentTrial {
     uint64_t work;
     RunEnding ending;
     const ExecInstr *stopped;
+    uint32_t reach; /* as in its TrialResult */
     bool is_stale;  /* more was learned about the inputs, and it no longer does what it did */
     bool has_grown; /* a larger budget has been tried */
 } ParentTrial;
@@ -20,7 +21,8 @@ typedef struct ParentTrial {
 typedef struct TrialSearch {
     Checker *checker;
     LIST(const ParentTrial *) parents;
-    ParentTrial **leads[2]; /* by point, for RAN and for PASSED: the best trial that did so */
+    ParentTrial **leads[2];    /* by point, for RAN and for PASSED: the best trial that did so */
+    const ParentTrial *widest; /* the one with the greatest reach that changed memory, or NULL */
     uint64_t steps;
     uint64_t wasted; /* the work of larger budgets that were spent too */
     uint32_t fresh;

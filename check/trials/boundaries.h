@@ -1,0 +1,13 @@
+/* Runs the inputs at which the second module's conditions turn, one input at a time, from a trial
+ * that reached many changes. */
+#ifndef CHECK_TRIALS_BOUNDARIES_H
+#define CHECK_TRIALS_BOUNDARIES_H
+
+#include "check/trials/survey.h"
+
+void run_boundaries(Survey *survey);
+
+/* Runs the trial with as little changed as makes it fail the entry test, in several ways. */
+void run_beyond_test(Survey *survey, const Trial *trial);
+
+#endif

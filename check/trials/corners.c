@@ -1,0 +1,161 @@
+#include "check/trials/corners.h"
+
+#include "check/exec/invent.h"
+
+enum { CORNER_SHARE = 2, TOURNAMENT = 3 };
+
+typedef struct Corner {
+    Survey *survey;
+    const InputSpace *space;
+    uint64_t *point;
+    uint64_t state;
+} Corner;
+
+static uint64_t draw(Corner *corner) {
+    return corner->state = mix(corner->state, 0);
+}
+
+static bool one_in(Corner *corner, unsigned count) {
+    return draw(corner) % count == 0;
+}
+
+static const ParentTrial *choose_parent(Corner *corner) {
+    const TrialSearch *search = corner->survey->search;
+    const ParentTrial *chosen = NULL;
+    for (unsigned i = 0; i < TOURNAMENT && search->parents.count; i++) {
+        const ParentTrial *parent = search->parents.items[draw(corner) % search->parents.count];
+        if (has_finished(parent) && (!chosen || parent->reach > chosen->reach))
+            chosen = parent;
+    }
+    return chosen && one_in(corner, 2) ? chosen : search->widest;
+}
+
+/* One that varies, with any of these roles if there are some; or else a part of the shape. */
+static uint32_t choose_input(Corner *corner, uint8_t roles) {
+    uint32_t chosen = GRID_INPUTS;
+    for (uint32_t input = 0, seen = 0; input < corner->space->formulas.inputs.count; input++)
+        if ((!roles || (input_roles(&corner->space->formulas, input) & roles)) &&
+            space_varies(corner->space, input) && one_in(corner, ++seen))
+            chosen = input;
+    return chosen;
+}
+
+static uint64_t choose_ceiling(Corner *corner) {
+    static const uint64_t ceilings[] = {INT32_MAX, INT32_MAX, UINT32_MAX, (uint64_t)1 << 33};
+    return ceilings[draw(corner) % COUNT_OF(ceilings)];
+}
+
+/* A reciprocal's shift changes at a power of two, and its error is largest next to one. */
+static uint64_t awkward_divisor(Corner *corner) {
+    unsigned bits = 1 + draw(corner) % (one_in(corner, 3) ? 32 : one_in(corner, 2) ? 16 : 4);
+    uint64_t power = (uint64_t)1 << bits;
+    return one_in(corner, 3) ? 1 + draw(corner) % power : power + draw(corner) % 3 - 1;
+}
+
+static void choose_sizes(Corner *corner) {
+    const LaunchFormulas *formulas = &corner->space->formulas;
+    for (uint32_t input = SHAPE_INPUTS; input < formulas->inputs.count; input++)
+        if ((input_roles(formulas, input) & FEEDS_DIVISOR) && space_varies(corner->space, input) &&
+            !corner->survey->habits[input].counts_trips && !one_in(corner, 4))
+            space_try(corner->space, corner->point, input, awkward_divisor(corner));
+    if (one_in(corner, 4))
+        return;
+    if (one_in(corner, 4) && space_varies(corner->space, GRID_INPUTS))
+        raise_input(corner->survey, corner->point, GRID_INPUTS,
+                    choose_ceiling(corner) / (one_in(corner, 3) ? 1 : corner->point[BLOCK_INPUTS]));
+    else
+        spread_grid(corner->survey, corner->point, draw(corner));
+    bool raises_all = one_in(corner, 2);
+    uint32_t first = choose_input(corner, FEEDS_BOUND);
+    for (uint32_t turn = 0; turn < formulas->inputs.count; turn++) {
+        uint32_t input = (first + turn) % formulas->inputs.count;
+        if (is_raisable(corner->survey, input) &&
+            (raises_all || !(input_roles(formulas, input) & FEEDS_DIVISOR)))
+            raise_input(corner->survey, corner->point, input, choose_ceiling(corner));
+    }
+}
+
+static void push_to_limit(Corner *corner, uint32_t input) {
+    uint64_t *point = corner->point;
+    uint32_t other = choose_input(corner, FEEDS_TEST);
+    if (!is_tested(corner->space, input))
+        return;
+    if (other != input && is_tested(corner->space, other) && one_in(corner, 8))
+        tighten_product(corner->survey, point, input, other);
+    else if (one_in(corner, 3))
+        space_push(corner->space, point, input,
+                   -(int64_t)(point[input] + choose_ceiling(corner) + 1));
+    else
+        raise_input(corner->survey, point, input, choose_ceiling(corner));
+}
+
+static uint64_t value_among(Corner *corner, const FormulaIds *ids, uint64_t otherwise) {
+    if (ids->count == 0)
+        return otherwise;
+    ExecValue value =
+        corner->space->formulas.all.items[ids->items[draw(corner) % ids->count]].value;
+    return is_defined(value) && value.bits ? value.bits : otherwise;
+}
+
+/* A quotient is often divided again, so the index is a multiple of several divisors. */
+static uint64_t choose_focus(Corner *corner, uint64_t divisor) {
+    const LaunchFormulas *formulas = &corner->space->formulas;
+    uint64_t threads = threads_along_x(corner->point);
+    uint64_t bound = value_among(corner, &formulas->bounds, threads);
+    uint64_t last = (bound > threads && one_in(corner, 2) ? threads : bound) - 1;
+    if (formulas->divisors.count == 0 || one_in(corner, 4))
+        return last % threads;
+    for (uint64_t product = 0; one_in(corner, 2);) {
+        uint64_t factor = value_among(corner, &formulas->divisors, 1);
+        if (!__builtin_mul_overflow(divisor, factor, &product) && product <= last)
+            divisor = product;
+    }
+    /* Or it is the block's index that is divided. */
+    if (one_in(corner, 6))
+        return multiple_below(corner->point[GRID_INPUTS] - 1, divisor, draw(corner)) *
+               corner->point[BLOCK_INPUTS];
+    return multiple_below(last, divisor, draw(corner)) % threads;
+}
+
+static void choose_dividends(Corner *corner, Trial *trial) {
+    if (one_in(corner, 3)) {
+        trial->memory_style = STYLE_DIVIDING;
+        trial->memory_salt = draw(corner);
+    }
+    uint32_t input = choose_input(corner, 0);
+    if (input >= SHAPE_INPUTS && !(input_roles(&corner->space->formulas, input) & FEEDS_DIVISOR) &&
+        !corner->survey->habits[input].counts_trips && one_in(corner, 2)) {
+        uint64_t ceiling = choose_ceiling(corner);
+        uint64_t multiple = multiple_below(ceiling, trial->divisor, draw(corner));
+        space_try(corner->space, corner->point, input, multiple - draw(corner) % 2);
+    }
+}
+
+static void run_corner(Survey *survey) {
+    const Checker *checker = survey->search->checker;
+    const LaunchFormulas *formulas = &survey->space->formulas;
+    Corner corner = {.survey = survey,
+                     .space = survey->space,
+                     .state = mix(checker->options->seed, checker->verdict.trial_number)};
+    Trial trial = survey_base(survey, choose_parent(&corner), &corner.point);
+    /* What is pushed first gets the room that two inputs share. */
+    if (one_in(&corner, 3))
+        push_to_limit(&corner, choose_input(&corner, FEEDS_TEST));
+    choose_sizes(&corner);
+    while (one_in(&corner, 2))
+        push_to_limit(&corner, choose_input(&corner, FEEDS_TEST));
+    formulas_evaluate(formulas, corner.point, false);
+    trial.divisor = value_among(&corner, &formulas->divisors, awkward_divisor(&corner));
+    trial.focus = one_in(&corner, 6) ? 0 : choose_focus(&corner, trial.divisor);
+    if (formulas->has_changed_division)
+        choose_dividends(&corner, &trial);
+    survey_run(survey, &trial, corner.point);
+    arena_release(&survey->scratch);
+}
+
+void run_corners(Survey *survey) {
+    uint64_t count = CORNER_SHARE * survey->search->checker->options->trials;
+    survey_allow(survey, CORNER_SHARE);
+    for (; count > 0 && survey_may_go_on(survey); count--)
+        run_corner(survey);
+}
