@@ -1,10 +1,11 @@
 /* fold-addresses: accesses whose 32-bit indices differ by a constant share one 64-bit address.
  *
  * ptxas cannot move a constant out through a widening, because the 32-bit sum might wrap. Here the
- * ranges prove that it does not, or the user promises it. The shared base is an address that is
+ * ranges prove that it does not, the user promises it, or the kernel tests it. The shared base is an address that is
  * really accessed, never the bare `x` of `x + c`, which a compiler's regrouping may let wrap. */
 #include "opt/analysis/scalar/scalars.h"
 #include "opt/cost.h"
+#include "opt/needs/needs.h"
 
 /* An offset in SASS has 24 bits. */
 enum { LARGEST_OFFSET = (1 << 23) - 1 };
@@ -101,6 +102,13 @@ static Grounds lie_apart(Scalars *scalars, Index from, Index to, int64_t distanc
     return grounds_for_both(from.exact, to.exact);
 }
 
+static Grounds tested_apart(Pass *pass, const Stmt *access, ValueId lower, uint64_t distance, Type type) {
+    enum { SAVED_BY_SHARING = 2 };
+    Needs needs = needs_at(pass, access);
+    need_value_in(&needs, lower, 0, INT32_MAX - (type.kind == CLASS_SIGNED ? (int64_t)distance : 0));
+    return distance <= LARGEST_OFFSET ? granted(&needs, SAVED_BY_SHARING) : UNGROUNDED;
+}
+
 static const Node *matching_extension(Sum address, const Node *extension) {
     EACH_TERM (term, address)
         if (is_widened_index(term->node) && term->node->type.kind == extension->type.kind &&
@@ -116,7 +124,8 @@ typedef struct Fold {
 } Fold;
 
 /* False if an index is out of sight, as it is behind a pointer that a loop advances. */
-static bool measure(Scalars *scalars, const Access *base, const Access *access, Fold *fold) {
+static bool measure(Pass *pass, const Access *base, const Access *access, Fold *fold) {
+    Scalars *scalars = scalars_of(pass);
     uint64_t total = (uint64_t)access->address.constant - (uint64_t)base->address.constant +
                      (uint64_t)address_of(base->stmt)->number;
     *fold = (Fold){access->stmt, base->stmt, .grounds = PROVED};
@@ -131,10 +140,11 @@ static bool measure(Scalars *scalars, const Access *base, const Access *access, 
             return false;
         int64_t distance = sign_extend(
             (uint64_t)(operand_of(own, 0).constant - operand_of(other, 0).constant), 32);
-        fold->grounds =
-            grounds_for_both(fold->grounds, lie_apart(scalars, split_index(scalars, from),
-                                                      split_index(scalars, to), distance, own->type,
-                                                      block_of(scalars->ssa->cfg, access->stmt)));
+        Grounds grounds = lie_apart(scalars, split_index(scalars, from), split_index(scalars, to), distance, own->type,
+                                    block_of(pass->cfg, access->stmt));
+        if (!grounds && pass->fast_path)
+            grounds = tested_apart(pass, access->stmt, distance > 0 ? from : to, magnitude(distance), own->type);
+        fold->grounds = grounds_for_both(fold->grounds, grounds);
         total += (uint64_t)distance * (uint64_t)term->scale;
     }
     fold->offset = (int64_t)total;
@@ -153,7 +163,7 @@ static Verdict choose_base(Pass *pass, const Access *access, Fold *fold) {
             continue;
         if (base->address.terms == access->address.terms)
             return SHARES_ALREADY;
-        if (!measure(scalars_of(pass), base, access, fold))
+        if (!measure(pass, base, access, fold))
             continue;
         if (!fold->grounds)
             unproved = base->stmt;

@@ -100,11 +100,14 @@ static bool attempt(Trial *trial, FastPath *fast_path, bool may_fall_back) {
     remove_dead_code(turn);
     if (!refresh(turn) || !is_worth_keeping(trial, conditions.count > 0))
         return false;
+    int64_t size = estimate(pass->cfg).size;
     if (conditions.count) {
         remove_statement(function, at.after);
         attach_fallback(at, at.guard, fallback, settings->fallback_traps);
         optimizer->report->tallies[fast_paths_index].applied++;
     }
+    if (remark)
+        remark = arena_format(&trial->arena, "%s; about %" PRId64 " instructions against %" PRId64, remark, size, trial->original.size);
     if (remark)
         add_remark(optimizer, (Remark){REMARK_APPLIED, remark, pass_table[fast_paths_index],
                                        function, .at = site_of(function, function->first)});
