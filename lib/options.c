@@ -59,7 +59,7 @@ Settings options_settings(const ptxopt_options *options, Arena *arena) {
         uint8_t pass = options->chosen ? options->chosen[i] : (uint8_t)i;
         const PassInfo *info = pass_table[pass];
         bool is_implied = (info->info.with_o3 && settings.level == LEVEL_O3) ||
-                          (info->run_trial && settings.specializations.count);
+                          (pass == fast_paths_index && settings.specializations.count);
         if ((options->chosen || info->info.by_default || is_implied) &&
             !(options->disabled >> pass & 1))
             PUSH(arena, settings.pipeline, pass);

@@ -12,6 +12,11 @@ enum {
     TIMES_ROUND = 4,
     MOST_TIMES = 64,
     USES_OF_CONDITION = 2,
+    LEAST_SAVED = 4,
+    LEAST_PERCENT = 3,
+    MOST_PERCENT = 10,
+    SIZE_A_PERCENT = 250,
+    LOOP_PERCENT = 5,
 };
 
 /* Bytes of frame that ptxas itself turns into selects: at no more than the price of one load from
@@ -68,7 +73,7 @@ Objection weigh(Pass *pass, Cost cost) {
     return cost.from || cost.loop ? book_registers(pass, cost) : NO_OBJECTION;
 }
 
-static int64_t times_counted(const Block *block) {
+int64_t times_counted(const Block *block) {
     int64_t times = 1;
     for (const Loop *loop = block->loop; loop && times < MOST_TIMES; loop = loop->parent)
         times *= TIMES_ROUND;
@@ -120,7 +125,7 @@ int instructions_for(const Stmt *stmt) {
     }
 }
 
-static int64_t size_of_block(const Block *block) {
+int64_t size_of_block(const Block *block) {
     int64_t size = 0;
     EACH_IN_BLOCK (stmt, block)
         size += instructions_for(stmt);
@@ -149,9 +154,20 @@ Estimate estimate(const Cfg *cfg) {
     return total;
 }
 
+/* A second version costs ptxas's time and the cubin's size, so a large one must gain more. */
+static int64_t percent_asked(Estimate original) {
+    int64_t percent = LEAST_PERCENT + original.size / SIZE_A_PERCENT;
+    return percent < MOST_PERCENT ? percent : MOST_PERCENT;
+}
+
 bool version_pays(Estimate original, Estimate fast) {
     int64_t shorter = original.size - fast.size;
     int64_t quicker = original.work - fast.work;
-    return (shorter >= 4 && 100 * shorter >= 3 * original.size && quicker > 0) ||
-           100 * quicker >= 8 * original.work;
+    int64_t percent = percent_asked(original);
+    return (shorter >= LEAST_SAVED && 100 * shorter >= percent * original.size && quicker > 0) ||
+           100 * quicker >= (percent + LOOP_PERCENT) * original.work;
+}
+
+bool tuning_pays(Estimate original, Estimate tuned) {
+    return tuned.size <= original.size && 100 * (original.work - tuned.work) >= 2 * original.work;
 }

@@ -53,12 +53,14 @@ bool testing_pays(const Block *block, int added, int saved);
 
 /* About how many instructions of SASS it comes to. */
 int instructions_for(const Stmt *stmt);
+int64_t size_of_block(const Block *block);
 
 typedef struct Estimate {
     int64_t size;
     int64_t work; /* with those in loops counted several times */
 } Estimate;
 
+int64_t times_counted(const Block *block);
 Estimate estimate(const Cfg *cfg);
 
 /* The size of each loop, by its id, without the loops inside it. */
@@ -69,5 +71,8 @@ bool matters_in_loop(int saved, int64_t loop_size);
 
 /* Whether a fast path, test included, is enough better than the original to stand beside it. */
 bool version_pays(Estimate original, Estimate fast);
+
+/* The same for rewrites that need no test. */
+bool tuning_pays(Estimate original, Estimate tuned);
 
 #endif

@@ -7,5 +7,6 @@ core_sources += files(
   'turn.c',
 )
 subdir('analysis')
+subdir('fast_path')
 subdir('needs')
 subdir('passes')

@@ -21,7 +21,7 @@ typedef struct Analyses {
     struct ValueRole *roles;
 } Analyses;
 
-/* A function's body while it is on trial as a fast path; see opt/passes/fast_paths/. */
+/* A function's body while it is on trial as a fast path; see opt/fast_path/. */
 typedef struct FastPath {
     Stmt *start;   /* the label between the test and the body */
     bool may_test; /* if not, needs are only proved */

@@ -10,14 +10,12 @@
 
 typedef struct Pass Pass;
 typedef struct Optimizer Optimizer;
-typedef struct Turn Turn;
 
 /* A pass has a way to run for each kind of phase that names it. */
 typedef struct PassInfo {
     ptxopt_pass_info info;
     void (*run)(Pass *pass);
     void (*run_on_module)(Optimizer *optimizer);
-    void (*run_trial)(Turn *turn);
     bool needs_wide_addresses; /* it does nothing under .address_size 32 */
     bool keeps_analyses;       /* none of them can tell what it changes */
 } PassInfo;

@@ -3,7 +3,7 @@
 #include "opt/analysis/alias/origins.h"
 #include "opt/analysis/calls/summaries.h"
 #include "opt/eligibility.h"
-#include "opt/turn.h"
+#include "opt/fast_path/trial.h"
 
 #include <string.h>
 
@@ -60,15 +60,6 @@ static bool stands_alone(const Function *function) {
     return function->is_kernel && !function->has_calls;
 }
 
-static void run_trials(Turn *turn) {
-    uint8_t passes[PASS_COUNT];
-    size_t count = passes_with_reach(SETTLED_FUNCTION, passes);
-    record_of(turn->optimizer, turn->function)->was_tried = true;
-    for (size_t i = 0; i < count; i++)
-        if (is_enabled(turn, passes[i]) && turn->is_open && refresh(turn))
-            pass_table[passes[i]]->run_trial(turn);
-}
-
 static void take_turn(Optimizer *optimizer, Function *function) {
     const Settings *settings = optimizer->settings;
     bool optimizes = may_optimize(optimizer, function);
@@ -81,8 +72,11 @@ static void take_turn(Optimizer *optimizer, Function *function) {
     record->wants_another_turn = false;
     if (optimizes)
         run_rounds(&turn);
-    if (optimizes && !record->was_tried && (optimizer->has_settled || stands_alone(function)))
-        run_trials(&turn);
+    if (optimizes && !record->was_tried && (optimizer->has_settled || stands_alone(function))) {
+        record->was_tried = true;
+        if (turn.is_open && is_enabled(&turn, fast_paths_index))
+            try_fast_path(&turn);
+    }
     summarize(&turn);
     keep_missed(&turn);
     record->readers = NULL;

@@ -4,7 +4,7 @@
 
 #include "opt/pass.h"
 
-struct Turn {
+typedef struct Turn {
     Optimizer *optimizer;
     Function *function;
     Arena analyses, scratch, remarks;
@@ -12,7 +12,7 @@ struct Turn {
     bool is_open;
     FastPath *fast_path;
     Missed missed[PASS_COUNT];
-};
+} Turn;
 
 /* Analyses the function again if it has changed. False if that cannot be done. */
 bool refresh(Turn *turn);

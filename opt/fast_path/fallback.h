@@ -1,6 +1,6 @@
 /* The copy of a kernel that runs where the test fails. */
-#ifndef OPT_PASSES_FAST_PATHS_FALLBACK_H
-#define OPT_PASSES_FAST_PATHS_FALLBACK_H
+#ifndef OPT_FAST_PATH_FALLBACK_H
+#define OPT_FAST_PATH_FALLBACK_H
 
 #include "opt/pass.h"
 

@@ -1,17 +1,12 @@
-/* fast-paths: a second version of a kernel, behind one test at its entry.
- *
- * The body is put on trial. A copy is set aside as the fallback; then the passes run on the body
- * alone, and what they need and cannot prove is added to the test. Last the cost model weighs the
- * result, and what does not pay is taken back whole. The test is the same for all threads of a
- * block, so they still meet at barriers and shuffles. Passes that reason about other threads'
- * memory never run in a trial, as they must see both versions. */
+#include "opt/fast_path/trial.h"
+
 #include "ir/snapshot.h"
 #include "opt/cost.h"
 #include "opt/needs/entry.h"
-#include "opt/passes/fast_paths/describe.h"
-#include "opt/passes/fast_paths/fallback.h"
-#include "opt/passes/fast_paths/specialize.h"
-#include "opt/turn.h"
+#include "opt/fast_path/describe.h"
+#include "opt/fast_path/fallback.h"
+#include "opt/fast_path/prospect.h"
+#include "opt/fast_path/specialize.h"
 
 #include <inttypes.h>
 
@@ -21,6 +16,7 @@ typedef struct Trial {
     ConstantList constants;
     Estimate original;
     const char *verdict; /* why the latest attempt was given up, where a remark should say so */
+    bool may_gain_untested;
     /* To go back to */
     const Snapshot *snapshot;
     Report report;
@@ -57,12 +53,18 @@ static bool is_worth_keeping(Trial *trial, bool has_test) {
     if (turn->optimizer->settings->passes_were_named || (has_test && trial->constants.count))
         return true;
     if (!has_test)
-        return fast.work < trial->original.work && fast.size <= trial->original.size;
+        return tuning_pays(trial->original, fast);
+    if (version_pays(trial->original, fast))
+        return true;
+    int64_t test_size = size_of_block(turn->pass.cfg->blocks);
+    fast.size -= test_size;
+    fast.work -= test_size;
+    trial->may_gain_untested = tuning_pays(trial->original, fast);
     trial->verdict = arena_format(&trial->arena,
                                   "a fast path would gain too little: about %" PRId64
                                   " instructions with its test, against %" PRId64,
-                                  fast.size, trial->original.size);
-    return version_pays(trial->original, fast);
+                                  fast.size + test_size, trial->original.size);
+    return false;
 }
 
 /* Returns whether the result is kept. The function is left open to take_back if not. */
@@ -128,39 +130,41 @@ static bool is_kept(Trial *trial, bool may_fall_back) {
     return is_kept;
 }
 
-static void run_trial(Turn *turn) {
+/* What is only proved may pay where the test did not. */
+static void hold_trial(Trial *trial) {
+    Turn *turn = trial->turn;
     Optimizer *optimizer = turn->optimizer;
-    const Settings *settings = optimizer->settings;
+    trial->original = estimate(turn->pass.cfg);
+    bool is_forced = trial->constants.count || optimizer->settings->passes_were_named;
+    if (!is_forced && !version_pays(trial->original, best_prospect(&turn->pass, trial->original)))
+        return;
+    trial->snapshot = snapshot_take(&trial->arena, turn->function);
+    trial->report = *optimizer->report;
+    trial->rewrites = optimizer->rewrites;
+    Missed missed[PASS_COUNT];
+    memcpy(missed, turn->missed, sizeof missed);
+    bool is_versioned = is_kept(trial, turn->function->is_kernel);
+    if (is_versioned || (trial->may_gain_untested && is_kept(trial, false)))
+        run_rounds(turn);
+    else
+        memcpy(turn->missed, missed, sizeof missed);
+}
+
+void try_fast_path(Turn *turn) {
+    const Settings *settings = turn->optimizer->settings;
     Function *function = turn->function;
     Trial trial = {turn, {.heap = turn->analyses.heap}};
-    Missed missed[PASS_COUNT];
+    if (!refresh(turn))
+        return;
     trial.constants = find_constants(&turn->pass, &trial.arena);
-    bool is_asked =
-        trial.constants.count || settings->level == LEVEL_O3 || settings->passes_were_named;
-    if (is_asked && is_tuned(function)) {
-        trial.verdict = "an earlier run has tuned this function";
-    } else if (is_asked && optimizer->rewrites < settings->max_rewrites) {
-        trial.original = estimate(turn->pass.cfg);
-        trial.snapshot = snapshot_take(&trial.arena, function);
-        trial.report = *optimizer->report;
-        trial.rewrites = optimizer->rewrites;
-        memcpy(missed, turn->missed, sizeof missed);
-        /* What is only proved may pay where the test did not. */
-        if (is_kept(&trial, function->is_kernel)) {
-            trial.verdict = NULL;
-            run_rounds(turn);
-        } else if (trial.verdict && is_kept(&trial, false)) {
-            run_rounds(turn);
-        } else {
-            memcpy(turn->missed, missed, sizeof missed);
-        }
+    if (trial.constants.count || settings->level == LEVEL_O3 || settings->passes_were_named) {
+        if (is_tuned(function))
+            trial.verdict = "an earlier run has tuned this function";
+        else if (turn->optimizer->rewrites < settings->max_rewrites)
+            hold_trial(&trial);
     }
     if (trial.verdict && refresh(turn))
         remark_missed(begin_pass(turn, fast_paths_index), function->first, trial.verdict, NULL);
     arena_release(&turn->scratch);
     arena_release(&trial.arena);
 }
-
-const PassInfo fast_paths_pass = {
-    {"fast-paths", "a faster version of a kernel, behind a test at its entry", .with_o3 = true},
-    .run_trial = run_trial};

@@ -1,4 +1,4 @@
-#include "opt/passes/fast_paths/describe.h"
+#include "opt/fast_path/describe.h"
 
 #include "opt/needs/roles.h"
 

@@ -1,6 +1,6 @@
 /* Turning the facts that a trial has stated into the instructions of one test. */
-#ifndef OPT_PASSES_FAST_PATHS_CONDITIONS_H
-#define OPT_PASSES_FAST_PATHS_CONDITIONS_H
+#ifndef OPT_FAST_PATH_CONDITIONS_H
+#define OPT_FAST_PATH_CONDITIONS_H
 
 #include "opt/pass.h"
 

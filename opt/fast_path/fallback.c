@@ -1,4 +1,4 @@
-#include "opt/passes/fast_paths/fallback.h"
+#include "opt/fast_path/fallback.h"
 
 #include "ir/clone_region.h"
 #include "ir/names.h"

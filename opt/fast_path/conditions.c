@@ -1,4 +1,4 @@
-#include "opt/passes/fast_paths/conditions.h"
+#include "opt/fast_path/conditions.h"
 
 #include "opt/analysis/scalar/scalars.h"
 #include "opt/needs/entry.h"

@@ -1,6 +1,6 @@
 /* --specialize: given values become constants in the fast path, and conditions in its test. */
-#ifndef OPT_PASSES_FAST_PATHS_SPECIALIZE_H
-#define OPT_PASSES_FAST_PATHS_SPECIALIZE_H
+#ifndef OPT_FAST_PATH_SPECIALIZE_H
+#define OPT_FAST_PATH_SPECIALIZE_H
 
 #include "opt/pass.h"
 

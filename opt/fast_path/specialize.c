@@ -1,4 +1,4 @@
-#include "opt/passes/fast_paths/specialize.h"
+#include "opt/fast_path/specialize.h"
 
 #include "ir/fold.h"
 #include "ir/names.h"
