@@ -100,8 +100,10 @@ static void find_addresses(Pass *pass, ValueRole *roles) {
     AddressWalk walk = {pass, roles};
     EACH_INSTR (stmt, pass->function)
         EACH_OPERAND (operand, stmt)
-            if (operand->kind == OPERAND_REGISTER && (operand->flags & IN_BRACKETS))
+            if (operand->kind == OPERAND_REGISTER && (operand->flags & IN_BRACKETS)) {
+                roles[operand->value].is_address = true;
                 visit(&walk, operand->value, true);
+            }
     while (walk.work.count) {
         ValueId id = POP(walk.work);
         const Value *value = value_of(pass->ssa, id);

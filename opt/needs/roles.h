@@ -8,6 +8,7 @@ typedef struct ValueRole {
     /* Of the instructions that make it from the launch's arguments, its shape and the block's
      * number; 0 if they do not. They have no effect and cannot fault. */
     uint8_t depth;
+    bool is_address;
     bool is_in_address; /* it goes into one, however scaled */
     bool may_point;     /* it goes into one unscaled */
     bool is_no_size;    /* it is made from a pointer, or as a hash is: no launch keeps it small */

@@ -178,17 +178,27 @@ static uint32_t input_passed_on(Folder *folder, const Stmt *stmt) {
     return 0;
 }
 
-static bool reads_what_was_found(const Folder *folder, const Stmt *stmt) {
-    for (uint32_t i = 1; i < stmt->count; i++)
-        if (stmt->operands[i].kind == OPERAND_REGISTER && folder->is_found[stmt->operands[i].value])
+/* In a trial, facts may decide a mask or a clamp, and an earlier round may have left constants. */
+static bool may_fold(const Folder *folder, const Stmt *stmt) {
+    const Pass *pass = folder->pass;
+    Opcode opcode = stmt->mnemonic->opcode;
+    if (pass->fast_path && (opcode == OP_MIN || opcode == OP_MAX ||
+                            (stmt->mnemonic->type.bits == 64 && (opcode == OP_AND || opcode == OP_SHR))))
+        return true;
+    for (const Operand *in = stmt->operands + 1; in < stmt->operands + stmt->count; in++) {
+        int64_t constant;
+        if (in->kind == OPERAND_REGISTER &&
+            (folder->is_found[in->value] ||
+             (pass->fast_path && constant_of(pass->ssa, in, in->reg->type.bits, &constant))))
             return true;
+    }
     return false;
 }
 
 static void fold_integer(Folder *folder, Stmt *stmt) {
     Pass *pass = folder->pass;
     bool is_sign = stmt->count == 3 && takes_sign(pass->ssa, stmt);
-    if (!is_sign && !pass->fast_path && !reads_what_was_found(folder, stmt))
+    if (!is_sign && !may_fold(folder, stmt))
         return;
     Interval range = own_range(folder->scalars, stmt->operands->value);
     if (range.stride && is_sign && is_shown_natural(pass, stmt, 3))

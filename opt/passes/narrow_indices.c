@@ -58,8 +58,7 @@ static bool ends_loop(Pass *pass, const Stmt *test) {
            branch && branch->guarded && guard_of(branch)->value == test->operands->value;
 }
 
-/* A sum in an address stays whole, since ptxas adds 32 bits to 64 as cheaply as to 32. */
-static bool gains_from_narrow_result(Pass *pass, const Stmt *stmt) {
+static bool has_narrow_result(Pass *pass, const Stmt *stmt) {
     return is_within(result_range(pass, stmt), 0, UINT32_MAX);
 }
 
@@ -67,16 +66,18 @@ static Form choose_form(Pass *pass, Narrowing *narrowing) {
     const Stmt *stmt = narrowing->stmt;
     int64_t count;
     bool is_index = roles_of(pass)[stmt->operands->value].is_in_address;
+    if (roles_of(pass)[stmt->operands->value].is_address)
+        return is_opcode(stmt, OP_MAD) && choose_for_inputs(pass, narrowing, 3) ? NARROW_FACTORS : AS_IT_IS;
     switch (stmt->mnemonic->opcode) {
     case OP_MUL:
     case OP_MAD:
-        if (gains_from_narrow_result(pass, stmt))
+        if (has_narrow_result(pass, stmt))
             return ALL_NARROW;
         return choose_for_inputs(pass, narrowing, is_index || stmt->block == 0 ? 3 : 0)
                    ? NARROW_FACTORS
                    : AS_IT_IS;
     case OP_SHL:
-        if (gains_from_narrow_result(pass, stmt))
+        if (has_narrow_result(pass, stmt))
             return ALL_NARROW;
         return is_index && stmt->operands[2].kind == OPERAND_INTEGER &&
                        constant_of(pass->ssa, &stmt->operands[2], 32, &count) && count > 0 &&
@@ -91,7 +92,7 @@ static Form choose_form(Pass *pass, Narrowing *narrowing) {
     case OP_OR:
     case OP_XOR:
     case OP_SELP:
-        return gains_from_narrow_result(pass, stmt) ? ALL_NARROW : AS_IT_IS;
+        return has_narrow_result(pass, stmt) ? ALL_NARROW : AS_IT_IS;
     case OP_SHR:
         return is_within(range_at(scalars_of(pass), &stmt->operands[1], stmt, 64), 0, UINT32_MAX)
                    ? ALL_NARROW
