@@ -71,7 +71,9 @@ static bool read_shape(Specialization *rule, Arena *arena, GivenValue given, con
 
 static bool read_entry(Specialization *rule, Arena *arena, const char *text) {
     GivenValue given = {.text = text};
-    given.subject = skip(&text, "block=") ? OF_BLOCK : skip(&text, "grid=") ? OF_GRID : OF_PARAMETER;
+    given.subject = skip(&text, "block=")  ? OF_BLOCK
+                    : skip(&text, "grid=") ? OF_GRID
+                                           : OF_PARAMETER;
     if (given.subject != OF_PARAMETER)
         return read_shape(rule, arena, given, text);
     if (!read_small(&text, &given.index) ||

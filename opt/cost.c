@@ -12,6 +12,8 @@ enum {
     TIMES_ROUND = 4,
     MOST_TIMES = 64,
     USES_OF_CONDITION = 2,
+    DELAY_OF_ACCESS = 4,
+    DELAY_OF_WAIT = 12,
     LEAST_SAVED = 4,
     LEAST_PERCENT = 3,
     MOST_PERCENT = 10,
@@ -144,11 +146,28 @@ bool matters_in_loop(int saved, int64_t loop_size) {
     return 40 * (int64_t)saved >= loop_size;
 }
 
+/* In instructions, beyond their own. A load that ptxas must keep below a store waits anew. */
+static int64_t delay_in_block(const Block *block) {
+    int64_t delay = 0;
+    bool is_behind_store = false;
+    EACH_IN_BLOCK (stmt, block) {
+        const Mnemonic *mnemonic = stmt->mnemonic;
+        if (mnemonic->space > SPACE_GLOBAL || !address_of(stmt))
+            continue;
+        bool is_coherent = mnemonic->opcode == OP_LD && !(mnemonic->modifiers & MOD_NC);
+        delay +=
+            DELAY_OF_ACCESS + is_coherent + (is_coherent && is_behind_store ? DELAY_OF_WAIT : 0);
+        is_behind_store = mnemonic->opcode != OP_LD || (is_behind_store && !is_coherent);
+    }
+    return delay;
+}
+
 Estimate estimate(const Cfg *cfg) {
     Estimate total = {0};
     for (uint32_t i = 0; i < cfg->reachable; i++) {
         int64_t size = size_of_block(cfg->order[i]);
         total.size += size;
+        total.delay += delay_in_block(cfg->order[i]) * times_counted(cfg->order[i]);
         total.work += size * times_counted(cfg->order[i]);
     }
     return total;
@@ -162,12 +181,12 @@ static int64_t percent_asked(Estimate original) {
 
 bool version_pays(Estimate original, Estimate fast) {
     int64_t shorter = original.size - fast.size;
-    int64_t quicker = original.work - fast.work;
+    int64_t quicker = time_saved(original, fast);
     int64_t percent = percent_asked(original);
     return (shorter >= LEAST_SAVED && 100 * shorter >= percent * original.size && quicker > 0) ||
            100 * quicker >= (percent + LOOP_PERCENT) * original.work;
 }
 
 bool tuning_pays(Estimate original, Estimate tuned) {
-    return tuned.size <= original.size && 100 * (original.work - tuned.work) >= 2 * original.work;
+    return tuned.size <= original.size && 100 * time_saved(original, tuned) >= 2 * original.work;
 }

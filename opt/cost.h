@@ -57,7 +57,8 @@ int64_t size_of_block(const Block *block);
 
 typedef struct Estimate {
     int64_t size;
-    int64_t work; /* with those in loops counted several times */
+    int64_t work;  /* with those in loops counted several times */
+    int64_t delay; /* by accesses to global memory, counted like the work */
 } Estimate;
 
 int64_t times_counted(const Block *block);
@@ -68,6 +69,10 @@ int64_t *estimate_loops(Arena *arena, const Cfg *cfg);
 
 /* Whether saving so many instructions in each iteration is worth some before the loop. */
 bool matters_in_loop(int saved, int64_t loop_size);
+
+static inline int64_t time_saved(Estimate before, Estimate after) {
+    return before.work + before.delay - after.work - after.delay;
+}
 
 /* Whether a fast path, test included, is enough better than the original to stand beside it. */
 bool version_pays(Estimate original, Estimate fast);

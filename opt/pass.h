@@ -21,11 +21,19 @@ typedef struct Analyses {
     struct ValueRole *roles;
 } Analyses;
 
+/* The pointers that a test has found to differ; see opt/fast_path/distinct.h. */
+typedef struct Distinct {
+    const struct DistinctWords *words; /* NULL for none */
+} Distinct;
+
 /* A function's body while it is on trial as a fast path; see opt/fast_path/. */
 typedef struct FastPath {
     Stmt *start;   /* the label between the test and the body */
     bool may_test; /* if not, needs are only proved */
     uint32_t grants;
+    Arena *arena;                    /* lasts as long as the trial */
+    LIST(const char *) requirements; /* in words */
+    Distinct distinct;
 } FastPath;
 
 /* What is known of a function outside its own turn in the pipeline. */

@@ -39,6 +39,7 @@ typedef enum PhaseReach {
     EACH_FUNCTION,
     WHOLE_MODULE,
     SETTLED_FUNCTION,
+    KNOWING_MEMORY,
     ON_TRIAL,
     AFTER_TRIAL,
 } PhaseReach;

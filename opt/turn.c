@@ -119,3 +119,12 @@ void run_rounds(Turn *turn) {
             return;
     }
 }
+
+bool run_phase(Turn *turn, PhaseReach reach) {
+    uint8_t passes[PASS_COUNT];
+    size_t count = passes_with_reach(reach, passes);
+    bool changed = false;
+    for (size_t i = 0; i < count; i++)
+        changed |= is_enabled(turn, passes[i]) && refresh(turn) && run_pass(turn, passes[i]);
+    return changed;
+}

@@ -25,4 +25,7 @@ bool run_pass(Turn *turn, uint8_t index);
 /* A round ends at the first pass that changes anything, so each sees what those before it leave. */
 void run_rounds(Turn *turn);
 
+/* Runs each pass of these phases once, and returns whether any changed anything. */
+bool run_phase(Turn *turn, PhaseReach reach);
+
 #endif

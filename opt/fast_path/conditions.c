@@ -8,6 +8,8 @@ static unsigned width_of(const Pass *pass, ValueId id) {
 }
 
 static Condition condition_of(Pass *pass, const Stmt *fact) {
+    if (is_opcode(fact, OP_MOV))
+        return (Condition){strip_copies(pass->ssa, fact->operands[1].value), 1, 1};
     Type type = fact->mnemonic->type;
     Compare compare = fact->mnemonic->compare;
     uint64_t number = (uint64_t)fact->operands[2].number & low_mask(type.bits);
@@ -44,6 +46,8 @@ static void merge(Pass *pass, ConditionList *conditions, Condition condition) {
 /* Opens the ends that the value keeps to anyway, and returns whether one is left. */
 static bool can_fail(Pass *pass, Condition *condition) {
     Type type = {CLASS_UNSIGNED, (uint8_t)width_of(pass, condition->value)};
+    if (type.bits == 1)
+        return true;
     Interval range = interval_as(own_range(scalars_of(pass), condition->value), type);
     if (range.low >= 0 && (uint64_t)range.low >= condition->low)
         condition->low = 0;
@@ -84,6 +88,10 @@ static void fail_if(Test *test, const char *compare, char sign, Operand value, u
 }
 
 static void add_condition(Test *test, Operand value, uint64_t low, uint64_t high) {
+    if (value.reg->type.bits == 1) {
+        gather(test, &test->fails, "or.pred", BUILD(test->at, "not.pred", value));
+        return;
+    }
     if (low == high) {
         fail_if(test, "ne", 'u', value, low);
         return;

@@ -79,8 +79,11 @@ static const char *describe_condition(Pass *pass, Condition condition) {
 
 const char *describe_conditions(Pass *pass, ConditionList conditions) {
     const char *text = "";
+    EACH_POINTER (words, pass->fast_path->requirements)
+        text = arena_format(pass->scratch, "%s%s%s", text, *text ? " and " : "", words);
     EACH_OF (condition, conditions)
-        text = arena_format(pass->scratch, "%s%s%s", text, *text ? " and " : "",
-                            describe_condition(pass, *condition));
+        if (value_of(pass->ssa, condition->value)->reg->type.bits > 1)
+            text = arena_format(pass->scratch, "%s%s%s", text, *text ? " and " : "",
+                                describe_condition(pass, *condition));
     return text;
 }

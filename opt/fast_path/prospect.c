@@ -27,7 +27,8 @@ static void find_data(Survey *survey) {
 }
 
 static const Stmt *made_by(const Survey *survey, const Operand *operand, Opcode opcode) {
-    const Stmt *def = is_plain_register(operand) ? value_of(survey->ssa, operand->value)->def : NULL;
+    const Stmt *def =
+        is_plain_register(operand) ? value_of(survey->ssa, operand->value)->def : NULL;
     return def && is_opcode(def, opcode) ? def : NULL;
 }
 
@@ -51,7 +52,8 @@ static int most_saved_at(Survey *survey, const Stmt *stmt) {
     const Mnemonic *mnemonic = stmt->mnemonic;
     Opcode opcode = mnemonic->opcode;
     bool is_wide = mnemonic->type.bits == 64;
-    if (!type_is_integer(mnemonic->type) || stmt->count < 2 || mnemonic->effects.motion != MOTION_PURE)
+    if (!type_is_integer(mnemonic->type) || stmt->count < 2 ||
+        mnemonic->effects.motion != MOTION_PURE)
         return 0;
     if ((opcode == OP_MUL || opcode == OP_MAD) && is_wide)
         return saved_by_product(survey, stmt);
@@ -65,7 +67,8 @@ static int most_saved_at(Survey *survey, const Stmt *stmt) {
         return is_wide ? 25 : 10;
     case OP_MUL:
     case OP_MAD:
-        return 4 * ((mnemonic->modifiers & MOD_WIDE) && widens_neighbour(survey, stmt, mnemonic->type));
+        return 4 *
+               ((mnemonic->modifiers & MOD_WIDE) && widens_neighbour(survey, stmt, mnemonic->type));
     case OP_CVT:
         return 4 * (is_wide && widens_neighbour(survey, stmt, mnemonic->source_type));
     case OP_SHR:
@@ -95,5 +98,6 @@ Estimate best_prospect(const Pass *pass, Estimate original) {
         original.size -= saved;
         original.work -= saved * times_counted(pass->cfg->order[i]);
     }
-    return (Estimate){original.size + survey.test_size, original.work + survey.test_size};
+    return (Estimate){original.size + survey.test_size, original.work + survey.test_size,
+                      original.delay};
 }

@@ -1,12 +1,13 @@
 #include "opt/fast_path/trial.h"
 
-#include "ir/snapshot.h"
 #include "opt/cost.h"
-#include "opt/needs/entry.h"
+#include "opt/fast_path/checkpoint.h"
 #include "opt/fast_path/describe.h"
+#include "opt/fast_path/distinct.h"
 #include "opt/fast_path/fallback.h"
 #include "opt/fast_path/prospect.h"
 #include "opt/fast_path/specialize.h"
+#include "opt/needs/entry.h"
 
 #include <inttypes.h>
 
@@ -17,34 +18,39 @@ typedef struct Trial {
     Estimate original;
     const char *verdict; /* why the latest attempt was given up, where a remark should say so */
     bool may_gain_untested;
-    /* To go back to */
-    const Snapshot *snapshot;
-    Report report;
-    uint64_t rewrites;
+    bool tests_anything; /* and not just what a flag names */
+    Checkpoint start;
 } Trial;
-
-/* Returns whether they changed anything. */
-static bool run_phase(Turn *turn, PhaseReach reach) {
-    uint8_t passes[PASS_COUNT];
-    size_t count = passes_with_reach(reach, passes);
-    bool changed = false;
-    for (size_t i = 0; i < count; i++)
-        changed |= is_enabled(turn, passes[i]) && refresh(turn) && run_pass(turn, passes[i]);
-    return changed;
-}
 
 static void remove_dead_code(Turn *turn) {
     if (is_enabled(turn, dce_index) && refresh(turn))
         run_pass(turn, dce_index);
 }
 
-static void take_back(Trial *trial) {
-    Optimizer *optimizer = trial->turn->optimizer;
-    snapshot_restore(trial->snapshot, trial->turn->function);
-    trial->report.has_fault |= optimizer->report->has_fault;
-    if (!trial->report.has_fault)
-        *optimizer->report = trial->report;
-    optimizer->rewrites = trial->rewrites;
+static void settle(Turn *turn, PhaseReach reach) {
+    for (int round = 0; round < MOST_TRIAL_ROUNDS && run_phase(turn, reach); round++)
+        continue;
+}
+
+/* `test` has the passes on memory know more, by conditions that are the same for the whole launch.
+ * No other condition has removed any code yet, so they see all that any thread may do. */
+static bool gains_in_memory(Trial *trial, bool (*test)(Pass *)) {
+    Turn *turn = trial->turn;
+    if (!refresh(turn))
+        return false;
+    Checkpoint before = checkpoint_take(&trial->arena, turn);
+    Estimate plain = estimate(turn->pass.cfg);
+    bool is_tested = test(begin_pass(turn, fast_paths_index));
+    if (is_tested)
+        settle(turn, KNOWING_MEMORY);
+    turn->fast_path->distinct = (Distinct){0};
+    bool gains = is_tested && turn->optimizer->rewrites > before.rewrites && refresh(turn) &&
+                 (turn->optimizer->settings->passes_were_named ||
+                  time_saved(plain, estimate(turn->pass.cfg)) > 0);
+    if (!gains && is_tested)
+        checkpoint_restore(&before, turn);
+    turn->function->is_stale |= is_tested;
+    return gains;
 }
 
 static bool is_worth_keeping(Trial *trial, bool has_test) {
@@ -67,7 +73,7 @@ static bool is_worth_keeping(Trial *trial, bool has_test) {
     return false;
 }
 
-/* Returns whether the result is kept. The function is left open to take_back if not. */
+/* Returns whether the result is kept. The function is left to be restored if not. */
 static bool attempt(Trial *trial, FastPath *fast_path, bool may_fall_back) {
     Turn *turn = trial->turn;
     Optimizer *optimizer = turn->optimizer;
@@ -76,13 +82,14 @@ static bool attempt(Trial *trial, FastPath *fast_path, bool may_fall_back) {
     Fallback fallback = may_fall_back ? copy_body(&turn->pass) : (Fallback){0};
     if (may_fall_back && !fallback.label)
         trial->verdict = "the kernel cannot be copied, because of what its scopes declare or hide";
-    *fast_path = (FastPath){mark_tuned(function), fallback.label && (settings->level == LEVEL_O3 ||
-                                                                     settings->passes_were_named)};
+    *fast_path = (FastPath){mark_tuned(function), fallback.label && trial->tests_anything,
+                            .arena = &trial->arena};
     optimizer->rewrites++;
     if (fallback.label && trial->constants.count && refresh(turn))
         apply_constants(begin_pass(turn, fast_paths_index), trial->constants);
-    for (int round = 0; round < MOST_TRIAL_ROUNDS && run_phase(turn, ON_TRIAL); round++)
-        continue;
+    if (fallback.label && refresh(turn) && may_gain_from_distinct(&turn->pass))
+        gains_in_memory(trial, test_distinct);
+    settle(turn, ON_TRIAL);
     run_phase(turn, AFTER_TRIAL);
     if (!refresh(turn))
         return false;
@@ -96,7 +103,7 @@ static bool attempt(Trial *trial, FastPath *fast_path, bool may_fall_back) {
                                   describe_conditions(pass, conditions));
         at.guard = build_test(pass, &at, conditions);
         add_instruction(&at, "trap", NULL, 0);
-    } else if (optimizer->rewrites == trial->rewrites + 1) {
+    } else if (optimizer->rewrites == trial->start.rewrites + 1) {
         return false;
     }
     remove_dead_code(turn);
@@ -109,7 +116,8 @@ static bool attempt(Trial *trial, FastPath *fast_path, bool may_fall_back) {
         optimizer->report->tallies[fast_paths_index].applied++;
     }
     if (remark)
-        remark = arena_format(&trial->arena, "%s; about %" PRId64 " instructions against %" PRId64, remark, size, trial->original.size);
+        remark = arena_format(&trial->arena, "%s; about %" PRId64 " instructions against %" PRId64,
+                              remark, size, trial->original.size);
     if (remark)
         add_remark(optimizer, (Remark){REMARK_APPLIED, remark, pass_table[fast_paths_index],
                                        function, .at = site_of(function, function->first)});
@@ -126,7 +134,7 @@ static bool is_kept(Trial *trial, bool may_fall_back) {
     turn->fast_path = NULL;
     turn->function->is_stale = true;
     if (!is_kept)
-        take_back(trial);
+        checkpoint_restore(&trial->start, turn);
     return is_kept;
 }
 
@@ -135,12 +143,11 @@ static void hold_trial(Trial *trial) {
     Turn *turn = trial->turn;
     Optimizer *optimizer = turn->optimizer;
     trial->original = estimate(turn->pass.cfg);
-    bool is_forced = trial->constants.count || optimizer->settings->passes_were_named;
+    bool is_forced = trial->constants.count || optimizer->settings->passes_were_named ||
+                     may_gain_from_distinct(&turn->pass);
     if (!is_forced && !version_pays(trial->original, best_prospect(&turn->pass, trial->original)))
         return;
-    trial->snapshot = snapshot_take(&trial->arena, turn->function);
-    trial->report = *optimizer->report;
-    trial->rewrites = optimizer->rewrites;
+    trial->start = checkpoint_take(&trial->arena, turn);
     Missed missed[PASS_COUNT];
     memcpy(missed, turn->missed, sizeof missed);
     bool is_versioned = is_kept(trial, turn->function->is_kernel);
@@ -157,7 +164,8 @@ void try_fast_path(Turn *turn) {
     if (!refresh(turn))
         return;
     trial.constants = find_constants(&turn->pass, &trial.arena);
-    if (trial.constants.count || settings->level == LEVEL_O3 || settings->passes_were_named) {
+    trial.tests_anything = settings->level == LEVEL_O3 || settings->passes_were_named;
+    if (trial.constants.count || trial.tests_anything || may_gain_from_distinct(&turn->pass)) {
         if (is_tuned(function))
             trial.verdict = "an earlier run has tuned this function";
         else if (turn->optimizer->rewrites < settings->max_rewrites)

@@ -45,9 +45,8 @@ static bool reads_same(const Stmt *stmt, const Operand *inputs, uint32_t count) 
     return true;
 }
 
-/* The test writes each register once, so it need make nothing twice. ptxas would not see to it. */
-static Operand compute(Pass *pass, const char *mnemonic, unsigned bits, const Operand *inputs,
-                       uint32_t count) {
+Operand compute_in_test(Pass *pass, const char *mnemonic, unsigned bits, const Operand *inputs,
+                        uint32_t count) {
     Builder at = builder_in_test(pass);
     const Stmt *stmt = at.after;
     for (int steps = 0; stmt && steps < LONGEST_TEST_SEARCHED; stmt = stmt->prev, steps++)
@@ -65,11 +64,10 @@ static Operand compute(Pass *pass, const char *mnemonic, unsigned bits, const Op
 static Operand load_in_test(Pass *pass, ValueId id, Progression place) {
     const Value *value = value_of(pass->ssa, id);
     Type type = value->def->mnemonic->type;
-    return compute(pass, SPELL("ld.%s.%s", space_name(place.base->space), type_name(type)),
-                   value->reg->type.bits, OPERANDS(bracketed(symbol_operand(place.base), place.start)));
+    return compute_in_test(pass, SPELL("ld.%s.%s", space_name(place.base->space), type_name(type)),
+                           value->reg->type.bits,
+                           OPERANDS(bracketed(symbol_operand(place.base), place.start)));
 }
-
-static Operand value_in_test(Pass *pass, ValueId id);
 
 /* The original then takes the copy's result, or the two would be rewritten in different ways and
  * ptxas would keep both. */
@@ -84,7 +82,7 @@ static Operand repeat_in_test(Pass *pass, Stmt *def) {
         Builder at = builder_in_test(pass);
         add_fact_statement(&at, CMP_NE, def->mnemonic->type, bare(operands[2]), 0);
     }
-    Operand copy = compute(pass, def->mnemonic->text, bits, operands + 1, def->count - 1);
+    Operand copy = compute_in_test(pass, def->mnemonic->text, bits, operands + 1, def->count - 1);
     Builder at = builder_after(pass->function, def);
     if (bits > 1 && !is_opcode(def, OP_MOV))
         ADD(&at, SPELL("mov.b%u", bits), bare(def->operands[0]), copy);
@@ -92,7 +90,7 @@ static Operand repeat_in_test(Pass *pass, Stmt *def) {
 }
 
 /* It recurses as deep as ValueRole.depth says. */
-static Operand value_in_test(Pass *pass, ValueId id) {
+Operand value_in_test(Pass *pass, ValueId id) {
     ValueRole *role = &roles_of(pass)[id];
     const Value *value = value_of(pass->ssa, id);
     if (is_in_test(pass, value->def))
@@ -122,7 +120,7 @@ static Operand bound_in_test(Pass *pass, const Bound *bound) {
     if (bound->mnemonic) {
         Operand left = bound_in_test(pass, bound->left);
         Operand right = bound_in_test(pass, bound->right);
-        return compute(pass, bound->mnemonic, 64, OPERANDS(left, right));
+        return compute_in_test(pass, bound->mnemonic, 64, OPERANDS(left, right));
     }
     Operand leaf = {.kind = OPERAND_SPECIAL, .special = bound->special};
     if (bound->value) {
@@ -131,8 +129,9 @@ static Operand bound_in_test(Pass *pass, const Bound *bound) {
         state_range(pass, builder_in_test(pass), leaf, 0, (Finding){.high = bound->number});
     }
     if (bound->special)
-        leaf = compute(pass, "mov.u32", 32, OPERANDS(leaf));
-    return leaf.reg->type.bits == 64 ? leaf : compute(pass, "cvt.u64.u32", 64, OPERANDS(leaf));
+        leaf = compute_in_test(pass, "mov.u32", 32, OPERANDS(leaf));
+    return leaf.reg->type.bits == 64 ? leaf
+                                     : compute_in_test(pass, "cvt.u64.u32", 64, OPERANDS(leaf));
 }
 
 void record_finding(Pass *pass, const Finding *finding) {
@@ -146,4 +145,14 @@ void record_finding(Pass *pass, const Finding *finding) {
         Operand bound = bound_in_test(pass, finding->bound);
         state_range(pass, builder_in_test(pass), bound, 0, *finding);
     }
+}
+
+void require(Pass *pass, Operand predicate, const char *words) {
+    FastPath *fast_path = pass->fast_path;
+    Builder at = builder_in_test(pass);
+    BUILD(&at, "mov.pred", predicate);
+    at.after->is_fact = true;
+    if (words)
+        PUSH(fast_path->arena, fast_path->requirements,
+             arena_format(fast_path->arena, "%s", words));
 }

@@ -26,4 +26,15 @@ Stmt *add_fact_statement(Builder *at, Compare compare, Type type, Operand value,
 
 void record_finding(Pass *pass, const Finding *finding);
 
+/* A register of the test, `bits` wide, with the result of this instruction. The test writes each
+ * register once, so it need make nothing twice; ptxas would not see to that. */
+Operand compute_in_test(Pass *pass, const char *mnemonic, unsigned bits, const Operand *inputs,
+                        uint32_t count);
+
+/* The same with a value that has a ValueRole.depth. */
+Operand value_in_test(Pass *pass, ValueId id);
+
+/* A condition from which the ranges learn nothing. `words` are for the remark, and may be NULL. */
+void require(Pass *pass, Operand predicate, const char *words);
+
 #endif

@@ -275,9 +275,9 @@ static bool starts_below(Proof *proof, ValueId id, const Loop *loop, const Fact 
     const Block *header = loop->header;
     ValueId start = value_of(ssa, id)->inputs[header->preds[0] == loop->latch];
     for (const Fact *fact = facts_about(proof->scalars, start); fact; fact = fact->next)
-        if (fact->kind == FACT_COMPARES && fact->compare == limit->compare && holds_in(fact, header) &&
-            fact->type.bits == limit->type.bits && is_plain_register(fact->other) &&
-            is_plain_register(limit->other) &&
+        if (fact->kind == FACT_COMPARES && fact->compare == limit->compare &&
+            holds_in(fact, header) && fact->type.bits == limit->type.bits &&
+            is_plain_register(fact->other) && is_plain_register(limit->other) &&
             strip_copies(ssa, fact->other->value) == strip_copies(ssa, limit->other->value))
             return header->pred_count == 2;
     return false;
@@ -290,7 +290,8 @@ static Reach reach_round_loop(Proof *proof, ValueId id, const Loop *loop, Reach 
     Hypothesis hypothesis = {id, reach_between(0, INT32_MAX), proof->hypothesis};
     if (limit) {
         Reach last = reach_limited(proof, below(proof, limit, loop->header), 0, INT32_MAX);
-        hypothesis.reach = starts_below(proof, id, loop, limit) ? last : reach_of_either(proof, start, last);
+        hypothesis.reach =
+            starts_below(proof, id, loop, limit) ? last : reach_of_either(proof, start, last);
         if (limit->type.kind != CLASS_SIGNED || !hypothesis.reach.is_known)
             return hypothesis.reach;
     }

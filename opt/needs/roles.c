@@ -57,10 +57,12 @@ static void find_depth(Pass *pass, ValueRole *roles, ValueId id) {
         return;
     bool multiplies =
         (is_opcode(def, OP_MUL) || is_opcode(def, OP_MAD)) && (def->mnemonic->modifiers & MOD_LO);
-    role.is_no_size = is_opcode(def, OP_XOR) && type.bits > 1;
+    role.is_no_size =
+        (is_opcode(def, OP_XOR) || is_opcode(def, OP_NEG) || is_opcode(def, OP_NOT)) &&
+        type.bits > 1;
     for (const Operand *in = def->operands + 1; in < def->operands + def->count; in++) {
         if (in->kind == OPERAND_INTEGER) {
-            role.is_no_size |= multiplies && magnitude(in->number) > LARGEST_SCALE;
+            role.is_no_size |= multiplies && (in->number < 0 || in->number > LARGEST_SCALE);
         } else if (is_plain_register(in) && roles[in->value].depth) {
             role.is_no_size |= roles[in->value].is_no_size && type.bits > 1;
             role.depth =

@@ -11,8 +11,9 @@ typedef struct ValueRole {
     bool is_address;
     bool is_in_address; /* it goes into one, however scaled */
     bool may_point;     /* it goes into one unscaled */
-    bool is_no_size;    /* it is made from a pointer, or as a hash is: no launch keeps it small */
-    Operand in_test;    /* its copy in the test, once there is one */
+    bool is_no_size; /* it is made from a pointer, by negating, or as a hash is: no launch keeps it
+                        small */
+    Operand in_test; /* its copy in the test, once there is one */
 } ValueRole;
 
 /* By value. */

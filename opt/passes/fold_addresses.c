@@ -1,8 +1,9 @@
 /* fold-addresses: accesses whose 32-bit indices differ by a constant share one 64-bit address.
  *
  * ptxas cannot move a constant out through a widening, because the 32-bit sum might wrap. Here the
- * ranges prove that it does not, the user promises it, or the kernel tests it. The shared base is an address that is
- * really accessed, never the bare `x` of `x + c`, which a compiler's regrouping may let wrap. */
+ * ranges prove that it does not, the user promises it, or the kernel tests it. The shared base is
+ * an address that is really accessed, never the bare `x` of `x + c`, which a compiler's regrouping
+ * may let wrap. */
 #include "opt/analysis/scalar/scalars.h"
 #include "opt/cost.h"
 #include "opt/needs/needs.h"
@@ -102,10 +103,12 @@ static Grounds lie_apart(Scalars *scalars, Index from, Index to, int64_t distanc
     return grounds_for_both(from.exact, to.exact);
 }
 
-static Grounds tested_apart(Pass *pass, const Stmt *access, ValueId lower, uint64_t distance, Type type) {
+static Grounds tested_apart(Pass *pass, const Stmt *access, ValueId lower, uint64_t distance,
+                            Type type) {
     enum { SAVED_BY_SHARING = 2 };
     Needs needs = needs_at(pass, access);
-    need_value_in(&needs, lower, 0, INT32_MAX - (type.kind == CLASS_SIGNED ? (int64_t)distance : 0));
+    need_value_in(&needs, lower, 0,
+                  INT32_MAX - (type.kind == CLASS_SIGNED ? (int64_t)distance : 0));
     return distance <= LARGEST_OFFSET ? granted(&needs, SAVED_BY_SHARING) : UNGROUNDED;
 }
 
@@ -140,10 +143,11 @@ static bool measure(Pass *pass, const Access *base, const Access *access, Fold *
             return false;
         int64_t distance = sign_extend(
             (uint64_t)(operand_of(own, 0).constant - operand_of(other, 0).constant), 32);
-        Grounds grounds = lie_apart(scalars, split_index(scalars, from), split_index(scalars, to), distance, own->type,
-                                    block_of(pass->cfg, access->stmt));
+        Grounds grounds = lie_apart(scalars, split_index(scalars, from), split_index(scalars, to),
+                                    distance, own->type, block_of(pass->cfg, access->stmt));
         if (!grounds && pass->fast_path)
-            grounds = tested_apart(pass, access->stmt, distance > 0 ? from : to, magnitude(distance), own->type);
+            grounds = tested_apart(pass, access->stmt, distance > 0 ? from : to,
+                                   magnitude(distance), own->type);
         fold->grounds = grounds_for_both(fold->grounds, grounds);
         total += (uint64_t)distance * (uint64_t)term->scale;
     }

@@ -9,7 +9,7 @@ __extension__ typedef unsigned __int128 Wide;
 
 typedef struct Division {
     Stmt *stmt;
-    uint64_t divisor;       
+    uint64_t divisor;
     uint64_t most_dividend; /* as an unsigned number */
     unsigned bits;
     bool is_signed;
@@ -65,14 +65,15 @@ static void rewrite(Pass *pass, Division division) {
 static bool as_division(Pass *pass, Stmt *stmt, Division *division) {
     Type type = stmt->mnemonic->type;
     int64_t divisor;
-    if ((!is_integer_op(stmt, OP_DIV, 3, 0) && !is_integer_op(stmt, OP_REM, 3, 0)) || type.bits < 32 ||
-        !is_open_to_rewrite(stmt) || !is_plain_register(&stmt->operands[1]) ||
+    if ((!is_integer_op(stmt, OP_DIV, 3, 0) && !is_integer_op(stmt, OP_REM, 3, 0)) ||
+        type.bits < 32 || !is_open_to_rewrite(stmt) || !is_plain_register(&stmt->operands[1]) ||
         !constant_of(pass->ssa, &stmt->operands[2], type.bits, &divisor) || divisor <= 0)
         return false;
     Interval range = range_at(scalars_of(pass), &stmt->operands[1], stmt, type.bits);
     range = interval_as(range, type);
-    *division = (Division){stmt, (uint64_t)divisor, range.low < 0 ? UINT64_MAX : (uint64_t)range.high,
-                           type.bits, type.kind == CLASS_SIGNED && range.low < 0};
+    *division =
+        (Division){stmt, (uint64_t)divisor, range.low < 0 ? UINT64_MAX : (uint64_t)range.high,
+                   type.bits, type.kind == CLASS_SIGNED && range.low < 0};
     return true;
 }
 

@@ -182,8 +182,9 @@ static uint32_t input_passed_on(Folder *folder, const Stmt *stmt) {
 static bool may_fold(const Folder *folder, const Stmt *stmt) {
     const Pass *pass = folder->pass;
     Opcode opcode = stmt->mnemonic->opcode;
-    if (pass->fast_path && (opcode == OP_MIN || opcode == OP_MAX ||
-                            (stmt->mnemonic->type.bits == 64 && (opcode == OP_AND || opcode == OP_SHR))))
+    if (pass->fast_path &&
+        (opcode == OP_MIN || opcode == OP_MAX ||
+         (stmt->mnemonic->type.bits == 64 && (opcode == OP_AND || opcode == OP_SHR))))
         return true;
     for (const Operand *in = stmt->operands + 1; in < stmt->operands + stmt->count; in++) {
         int64_t constant;

@@ -67,7 +67,8 @@ static Form choose_form(Pass *pass, Narrowing *narrowing) {
     int64_t count;
     bool is_index = roles_of(pass)[stmt->operands->value].is_in_address;
     if (roles_of(pass)[stmt->operands->value].is_address)
-        return is_opcode(stmt, OP_MAD) && choose_for_inputs(pass, narrowing, 3) ? NARROW_FACTORS : AS_IT_IS;
+        return is_opcode(stmt, OP_MAD) && choose_for_inputs(pass, narrowing, 3) ? NARROW_FACTORS
+                                                                                : AS_IT_IS;
     switch (stmt->mnemonic->opcode) {
     case OP_MUL:
     case OP_MAD:

@@ -127,7 +127,8 @@ static void rewrite(Pass *pass, Plan plan) {
     /* A copy that nothing overwrites */
     Register *source = value_of(pass->ssa, divisor->source)->reg;
     Builder at = builder_after_value(pass, divisor->source);
-    Factors factors = {BUILD(&at, source->type.bits == 32 ? "mov.b32" : "cvt.u32.u64", register_operand(source))};
+    Factors factors = {
+        BUILD(&at, source->type.bits == 32 ? "mov.b32" : "cvt.u32.u64", register_operand(source))};
     factors.negated = BUILD(&at, "neg.s32", factors.divisor);
     if (divisor->home) {
         at = first->block == divisor->home->id ? builder_before(pass->function, first)

@@ -80,7 +80,7 @@ void add_stated_fact(Scalars *scalars, ValueId id, const Stmt *statement, const 
 static void add_tested_facts(Scalars *scalars) {
     const Cfg *cfg = scalars->ssa->cfg;
     EACH_INSTR (stmt, cfg->function)
-        if (stmt->is_fact && stmt->operands[1].value)
+        if (stmt->is_fact && is_opcode(stmt, OP_SETP) && stmt->operands[1].value)
             add_stated_fact(scalars, stmt->operands[1].value, stmt, block_of(cfg, stmt));
 }
 
