@@ -9,7 +9,14 @@
 #include <sys/mman.h>
 #endif
 
-enum { STANDARD_CHUNK = 32 * 1024, HUGE_PAGE = 2 << 20 };
+/* The classes of chunks double in size, from the standard one to a huge page. One huge page costs
+ * as much time as 40 small ones, so a heap that has had about that many goes over to slabs. */
+enum {
+    STANDARD_CHUNK = 32 * 1024,
+    HUGE_PAGE = STANDARD_CHUNK << (SIZE_CLASSES - 1),
+    SMALL_HEAP = 12 * STANDARD_CHUNK,
+    SLAB = 4 * HUGE_PAGE,
+};
 
 struct Chunk {
     Chunk *earlier, *later; /* in Heap.all */
@@ -24,7 +31,9 @@ void heap_destroy(Heap *heap) {
         heap->all = chunk->earlier;
         free(chunk);
     }
-    heap->spare = heap->huge_spare = NULL;
+    memset(heap->spare, 0, sizeof heap->spare);
+    heap->huge_spare = NULL;
+    heap->allocated = heap->slab_left = 0;
 }
 
 void heap_exhausted(Heap *heap) {
@@ -73,13 +82,8 @@ static Chunk *reuse_huge_chunk(Heap *heap, size_t size) {
     return best ? unlink_chunk(best) : NULL;
 }
 
-static Chunk *obtain_chunk(Heap *heap, size_t size) {
-    if (heap->spare && size <= STANDARD_CHUNK)
-        return unlink_chunk(&heap->spare);
-    Chunk *chunk = size >= HUGE_PAGE ? reuse_huge_chunk(heap, size) : NULL;
-    if (chunk)
-        return chunk;
-    chunk = malloc(sizeof *chunk + size);
+static Chunk *allocate_chunk(Heap *heap, size_t size) {
+    Chunk *chunk = malloc(sizeof *chunk + size);
     if (!chunk)
         heap_exhausted(heap);
     advise_huge_pages(chunk, size);
@@ -90,14 +94,46 @@ static Chunk *obtain_chunk(Heap *heap, size_t size) {
     return chunk;
 }
 
-/* malloc would give a huge chunk back to the system, and each round would fault it in again. */
-static void return_chunk(Heap *heap, Chunk *chunk) {
-    if (chunk->size != STANDARD_CHUNK && chunk->size < HUGE_PAGE) {
-        free_chunk(heap, chunk);
-        return;
+static Chunk *cut_from_slab(Heap *heap, size_t size) {
+    size_t whole = sizeof(Chunk) + size;
+    if (heap->slab_left < whole) {
+        Chunk *slab = allocate_chunk(heap, SLAB);
+        size_t skipped = -(uintptr_t)slab->bytes % HUGE_PAGE;
+        heap->slab = slab->bytes + skipped;
+        heap->slab_left = SLAB - skipped;
     }
+    Chunk *chunk = (Chunk *)heap->slab;
+    heap->slab += whole;
+    heap->slab_left -= whole;
+    *chunk = (Chunk){.size = size};
+    return chunk;
+}
+
+static unsigned class_of(size_t size) {
+    unsigned rank = 0;
+    while ((size_t)STANDARD_CHUNK << rank < size)
+        rank++;
+    return rank;
+}
+
+static Chunk *obtain_chunk(Heap *heap, size_t size) {
+    if (size > HUGE_PAGE) {
+        Chunk *chunk = reuse_huge_chunk(heap, size);
+        return chunk ? chunk : allocate_chunk(heap, size);
+    }
+    unsigned rank = class_of(size);
+    if (heap->spare[rank])
+        return unlink_chunk(&heap->spare[rank]);
+    size = (size_t)STANDARD_CHUNK << rank;
+    heap->allocated += size;
+    return heap->allocated <= SMALL_HEAP ? allocate_chunk(heap, size) : cut_from_slab(heap, size);
+}
+
+/* malloc would give a large chunk back to the system, and each round would fault it in again. */
+static void return_chunk(Heap *heap, Chunk *chunk) {
     ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
-    Chunk **spares = chunk->size == STANDARD_CHUNK ? &heap->spare : &heap->huge_spare;
+    Chunk **spares =
+        chunk->size > HUGE_PAGE ? &heap->huge_spare : &heap->spare[class_of(chunk->size)];
     chunk->next = *spares;
     *spares = chunk;
 }

@@ -25,12 +25,17 @@ enum { ARENA_GAP = 0 };
 
 typedef struct Chunk Chunk;
 
+enum { SIZE_CLASSES = 7 };
+
 /* Starts zeroed; call setjmp(on_exhaustion) before the first allocation. */
 typedef struct Heap {
     jmp_buf on_exhaustion;
-    Chunk *all;
-    Chunk *spare; /* released chunks, reused while they are still in the cache */
+    Chunk *all;                 /* that came from malloc */
+    Chunk *spare[SIZE_CLASSES]; /* released chunks, reused while they are still in the cache */
     Chunk *huge_spare;
+    size_t allocated; /* in chunks of the classes */
+    char *slab;       /* huge pages, from which those are cut once there are a few */
+    size_t slab_left;
 } Heap;
 
 typedef struct Arena {

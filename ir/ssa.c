@@ -162,20 +162,20 @@ static void prepare_edges(Builder *builder) {
     builder->edge_position = positions.items;
 }
 
-static ValueId add_value(Builder *builder, Value value) {
-    builder->ssa->values[builder->ssa->count] = value;
-    return builder->ssa->count++;
-}
-
-static ValueId add_merge(Builder *builder, Value merge) {
-    PUSH(&builder->scratch, builder->merges, builder->ssa->count);
-    return add_value(builder, merge);
+/* It takes the fields, since a Value that is built and then copied stalls the processor. */
+static ValueId add_value(Builder *builder, ValueKind kind, Register *reg, Stmt *def,
+                         uint32_t block) {
+    Ssa *ssa = builder->ssa;
+    ssa->values[ssa->count] = (Value){reg, def, .kind = kind, .block = block};
+    if (kind == VALUE_PHI || kind == VALUE_GUARDED)
+        PUSH(&builder->scratch, builder->merges, ssa->count);
+    return ssa->count++;
 }
 
 static ValueId initial_value(Builder *builder, Register *reg) {
     if (!builder->initial[reg->id]) {
         ValueKind kind = reg->symbol->role == ROLE_INPUT ? VALUE_ARGUMENT : VALUE_UNDEFINED;
-        builder->initial[reg->id] = add_value(builder, (Value){.reg = reg, .kind = kind});
+        builder->initial[reg->id] = add_value(builder, kind, reg, NULL, 0);
     }
     return builder->initial[reg->id];
 }
@@ -202,13 +202,11 @@ static void name_write(Builder *builder, Stmt *stmt, Operand *operand) {
     Register *reg = operand->reg;
     ValueId read = operand->value;
     ValueId old = stmt->guarded ? current_value(builder, reg) : 0;
-    operand->value =
-        add_value(builder, (Value){reg, stmt, .kind = VALUE_RESULT, .block = stmt->block});
+    operand->value = add_value(builder, VALUE_RESULT, reg, stmt, stmt->block);
     if (operand->flags & IS_READ)
         set_inputs(builder, operand->value, (ValueId[]){read}, 1);
     if (stmt->guarded) {
-        ValueId merge =
-            add_merge(builder, (Value){reg, stmt, .kind = VALUE_GUARDED, .block = stmt->block});
+        ValueId merge = add_value(builder, VALUE_GUARDED, reg, stmt, stmt->block);
         set_inputs(builder, merge, (ValueId[]){old, operand->value}, 2);
     }
     set_current(builder, reg, value_after(stmt, operand));
@@ -246,12 +244,11 @@ static void name_statement(Builder *builder, Stmt *stmt) {
 static void name_block(Builder *builder, const Block *block) {
     const Function *function = builder->cfg->function;
     for (uint32_t at = builder->phi_registers[block->id]; at; at = builder->links.items[at].next) {
-        Value phi = {.reg = function->registers.items[builder->links.items[at].item],
-                     .inputs = builder->phi_inputs[at],
-                     .input_count = block->pred_count,
-                     .block = block->id,
-                     .kind = VALUE_PHI};
-        set_current(builder, phi.reg, add_merge(builder, phi));
+        Register *reg = function->registers.items[builder->links.items[at].item];
+        ValueId phi = add_value(builder, VALUE_PHI, reg, NULL, block->id);
+        builder->ssa->values[phi].inputs = builder->phi_inputs[at];
+        builder->ssa->values[phi].input_count = block->pred_count;
+        set_current(builder, reg, phi);
     }
     EACH_IN_BLOCK (stmt, block)
         name_statement(builder, stmt);
@@ -341,7 +338,7 @@ Ssa *ssa_build(Arena *arena, const Cfg *cfg) {
         ssa->values = arena_take(arena, builder.most_values * sizeof(Value));
         ssa->uses = arena_take(arena, builder.most_uses * sizeof(Use));
         ssa->next_use = arena_take(arena, builder.most_uses * sizeof(uint32_t));
-        add_value(&builder, (Value){0});
+        add_value(&builder, VALUE_UNDEFINED, NULL, NULL, 0);
         prepare_edges(&builder);
         name_values(&builder);
         link_merges(&builder);

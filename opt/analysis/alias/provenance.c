@@ -196,10 +196,13 @@ static Provenance evaluate_result(Pass *pass, Origins *origins, ValueId id) {
     for (uint32_t i = 0; i < def->count; i++) {
         if ((def->operands[i].flags & (IS_READ | IS_WRITTEN)) == IS_WRITTEN)
             continue;
-        Provenance operand = provenance_at(pass, origins, &def->operands[i]);
-        all = joined(all, operand);
+        const Operand *operand = &def->operands[i];
+        Provenance input = operand->kind == OPERAND_REGISTER && !operand->number
+                               ? origins->of[value_read(pass->ssa, operand)]
+                               : provenance_at(pass, origins, operand);
+        all = joined(all, input);
         if (i < COUNT_OF(in))
-            in[i] = operand;
+            in[i] = input;
     }
     if (value->input_count || def->mnemonic->effects.motion != MOTION_PURE)
         return mixed(pass, origins, all, bits);
@@ -227,14 +230,39 @@ static Provenance evaluate(Pass *pass, Origins *origins, ValueId id) {
     return result;
 }
 
-static void sweep(Pass *pass, Origins *origins) {
+static inline Provenance next_provenance(Pass *pass, Origins *origins, ValueId id) {
+    Provenance found = evaluate(pass, origins, id);
+    if (value_of(pass->ssa, id)->kind != VALUE_PHI)
+        return found;
+    Provenance old = origins->of[id];
+    found = joined(old, found);
+    /* An index that a loop scales takes a sweep for each bit, unless it is given up on. */
+    if (old.bits > 32 && found.bits > old.bits)
+        found.bits = 64;
+    return found;
+}
+
+/* A result follows from its operands, but a load may also see origins that were found later. */
+static bool may_change(const Ssa *ssa, const Value *value, const bool *has_changed) {
+    if (value->kind != VALUE_RESULT || is_opcode(value->def, OP_LD))
+        return true;
+    EACH_OPERAND (operand, value->def)
+        if (has_changed[value_read(ssa, operand)])
+            return true;
+    return false;
+}
+
+/* `has_changed` is by value, and NULL in the first sweep. */
+static void sweep(Pass *pass, Origins *origins, bool *has_changed) {
     for (ValueId id = 1; id < pass->ssa->count; id++) {
-        Provenance old =
-            value_of(pass->ssa, id)->kind == VALUE_PHI ? origins->of[id] : (Provenance){0};
-        origins->of[id] = joined(old, evaluate(pass, origins, id));
-        /* An index that a loop scales takes a sweep for each bit, unless it is given up on. */
-        if (old.bits > 32 && origins->of[id].bits > old.bits)
-            origins->of[id].bits = 64;
+        if (has_changed && !may_change(pass->ssa, value_of(pass->ssa, id), has_changed)) {
+            has_changed[id] = false;
+            continue;
+        }
+        Provenance found = next_provenance(pass, origins, id);
+        if (has_changed)
+            has_changed[id] = !provenances_equal(found, origins->of[id]);
+        origins->of[id] = found;
     }
 }
 
@@ -254,9 +282,10 @@ void trace_provenance(Pass *pass, Origins *origins) {
     origins->windows = OUTSIDE_GLOBAL | ORIGIN_BIT(ORIGIN_OVERFLOW);
     for (origins->count = 0; origins->count < FIXED_ORIGINS; origins->count++)
         origins->items[origins->count].kind = (OriginKind)origins->count;
+    bool *has_changed = NEW_ARRAY(pass->arena, bool, pass->ssa->count);
     for (int count = 0; count < MOST_SWEEPS && !origins->settled; count++) {
         uint32_t known = origins->count;
-        sweep(pass, origins);
+        sweep(pass, origins, count ? has_changed : NULL);
         /* A piece of a word may have been read before the word had an origin. */
         origins->settled = (origins->count == known || !origins->read_in_pieces) &&
                            phis_have_settled(pass, origins);
