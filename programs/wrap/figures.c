@@ -111,6 +111,10 @@ const char *figures_regression(const PtxasFigures *before, const PtxasFigures *a
     return NULL;
 }
 
+bool figures_may_regress(const PtxasFigures *function) {
+    return figures_regression(&(PtxasFigures){.sm = function->sm}, function) != NULL;
+}
+
 const char *readable_name(const char *name) {
     char *demangled = demangle(name, NULL);
     const char *readable = demangled ? format("%s", demangled) : name;
@@ -161,6 +165,8 @@ void figures_report(FILE *stream, const char *title, FigureList before, FigureLi
         print_row(stream, "spill load bytes", old->spill_loads, new->spill_loads);
         if (old->instructions && new->instructions)
             print_row(stream, "instructions", old->instructions, new->instructions);
+        if (old->instructions && new->whole)
+            print_row(stream, "with the fallback", old->instructions, new->whole);
     }
     if (kernels > 0)
         print_total(stream, title, kernels, &old_total, &new_total);

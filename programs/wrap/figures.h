@@ -12,6 +12,7 @@ typedef struct PtxasFigures {
     unsigned registers;                        /* a thread's */
     unsigned stack, spill_stores, spill_loads; /* in bytes */
     unsigned instructions;                     /* 0 unless they were counted in the cubin */
+    unsigned whole;                            /* those with the fallback; 0 if there is none */
 } PtxasFigures;
 
 typedef struct FigureList {
@@ -27,6 +28,9 @@ bool is_verbose_line(const char *line);
 
 /* In what way `after` is worse than `before`, or NULL if it is not. */
 const char *figures_regression(const PtxasFigures *before, const PtxasFigures *after);
+
+/* Whether it could be worse than any other version: it has a frame, or leaves warps out. */
+bool figures_may_regress(const PtxasFigures *function);
 
 /* `kept` names the functions that --guard left as they were. */
 void figures_report(FILE *stream, const char *title, FigureList before, FigureList after,

@@ -1,11 +1,14 @@
-/* A function that got worse loses one pass after another until it is no worse, and then gets back
- * each pass that it can bear. If it is worse with none, its callees are left alone too, and at last
- * the module. All functions take their steps together, so a step is one run of ptxas. */
+/* A function that got worse loses its fast paths and then one pass after another until it is no
+ * worse, and then gets back each that it can bear. If it is worse with none, its callees are left
+ * alone too, and at last the module. All functions take their steps together, so a step is one run
+ * of ptxas. */
 #include "programs/wrap/guard.h"
 
 #include "programs/wrap/inspect.h"
 
 #include <string.h>
+
+static const char fast_paths[] = "fast-paths";
 
 typedef struct Suspect {
     const PtxasFigures *before;
@@ -20,7 +23,7 @@ typedef struct Guard {
     PtxasJob *job;
     JobAttempt *attempt;
     Words first_choices;
-    const char *rewrites; /* from list_rewrites, once a function needs it */
+    const char *rewrites, *untested; /* from list_rewrites, with fast paths and without */
     Suspect *suspects;
     size_t count;
     Words callees; /* of the hopeless */
@@ -82,14 +85,34 @@ static Words passes_by_suspicion(void) {
     return passes;
 }
 
-static void accuse(Guard *guard, Suspect *suspect, const char *reason) {
+static void find_rewrites(Guard *guard) {
     const PtxasJob *job = guard->job;
-    if (!guard->rewrites)
-        guard->rewrites = list_rewrites(job->settings, job->input, guard->first_choices);
+    Words choices = words_copy(guard->first_choices);
+    guard->rewrites = list_rewrites(job->settings, job->input, choices);
+    words_push(&choices, format("--disable=%s", fast_paths));
+    guard->untested = list_rewrites(job->settings, job->input, choices);
+}
+
+/* All that -O3 adds goes in one step, since it goes with fast-paths. */
+static Words passes_to_lose(const Guard *guard, const char *function) {
     Words passes = passes_by_suspicion();
-    for (size_t i = 0; i < passes.count; i++)
-        if (has_rewritten(guard->rewrites, passes.items[i], suspect->before->name))
-            words_push(&suspect->passes, passes.items[i]);
+    Words untested = {0};
+    bool is_tuned = false;
+    for (size_t i = 0; i < passes.count; i++) {
+        size_t count = count_rewrites(guard->untested, passes.items[i], function);
+        is_tuned |= count != count_rewrites(guard->rewrites, passes.items[i], function);
+        if (count > 0)
+            words_push(&untested, passes.items[i]);
+    }
+    Words all = is_tuned ? words_of(fast_paths) : (Words){0};
+    words_extend(&all, untested);
+    return all;
+}
+
+static void accuse(Guard *guard, Suspect *suspect, const char *reason) {
+    if (!guard->rewrites)
+        find_rewrites(guard);
+    suspect->passes = passes_to_lose(guard, suspect->before->name);
     suspect->is_lost =
         arena_zeroed(&wrapper_arena, suspect->passes.count, sizeof *suspect->is_lost);
     suspect->reason = reason;

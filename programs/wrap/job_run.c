@@ -1,6 +1,7 @@
 #include "programs/wrap/job_run.h"
 
 #include "programs/shared/output.h"
+#include "programs/wrap/baseline.h"
 #include "programs/wrap/cubin.h"
 #include "programs/wrap/demands.h"
 #include "programs/wrap/guard.h"
@@ -29,6 +30,24 @@ static bool reject_local_copies(const PtxasJob *job, FigureList figures) {
     return found;
 }
 
+/* A launch runs one version of a kernel, so the report counts it without its fallback. */
+static void count_fast_paths(const PtxasJob *job, FigureList figures) {
+    Words flags = words_copy(job->choices);
+    words_push(&flags, "--fallback=trap");
+    const char *cubin = scratch_file("counted.cubin");
+    FigureList alone =
+        assemble(job, rewrite_aside(job->settings, job->input, flags), cubin).figures;
+    cubin_count_instructions(cubin, alone);
+    for (size_t i = 0; i < figures.count; i++) {
+        PtxasFigures *function = &figures.items[i];
+        const PtxasFigures *fast = figures_find(alone, function->name);
+        if (fast && fast->instructions != function->instructions) {
+            function->whole = function->instructions;
+            function->instructions = fast->instructions;
+        }
+    }
+}
+
 /* What went to a pipe or a device cannot be read back, so it is assembled once more. */
 static void count_instructions(const PtxasJob *job, const Assembly *assembly) {
     const char *cubin = job->ptxas.output;
@@ -38,6 +57,9 @@ static void count_instructions(const PtxasJob *job, const Assembly *assembly) {
         assemble(job, assembly->ptx, cubin);
     }
     cubin_count_instructions(cubin, assembly->figures);
+    const char *text = assembly->ptx == job->input ? NULL : read_text(assembly->ptx);
+    if (text && strstr(text, "$ptxopt_fallback"))
+        count_fast_paths(job, assembly->figures);
 }
 
 static void print_outcome(const PtxasJob *job, const JobAttempt *attempt, FigureList before,
@@ -90,12 +112,11 @@ static int run_with_choices(PtxasJob *job) {
     JobAttempt attempt = attempt_choices(job);
     FigureList before = attempt.assembly.figures;
     GuardVerdict verdict = {0};
-    if ((settings->guard || settings->report) && is_rewritten(job, &attempt)) {
-        const char *original = scratch_file("original.cubin");
-        before = assemble(job, job->input, original).figures;
-        cubin_count_instructions(original, before);
-    }
-    if (settings->guard && is_rewritten(job, &attempt))
+    if (settings->report && is_rewritten(job, &attempt))
+        before = baseline_of_all(job);
+    else if (is_guarded(settings) && is_rewritten(job, &attempt))
+        before = baseline_of_suspects(job, attempt.assembly.figures);
+    if (is_guarded(settings) && is_rewritten(job, &attempt))
         verdict = guard_attempt(job, &attempt, before);
     if (attempt.assembly.status != 0 && is_rewritten(job, &attempt)) {
         attempt = fall_back(job, &attempt.assembly);

@@ -5,6 +5,7 @@ wrap_support_dep = declare_dependency(
     'wrap-support',
     'arguments.c',
     'assembly.c',
+    'baseline.c',
     'caches.c',
     'cubin.c',
     'demands.c',

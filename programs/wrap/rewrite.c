@@ -82,9 +82,9 @@ static _Noreturn void run_child(Listener listener, Words flags, const char *path
 }
 
 static RewrittenFile rewrite_for(ptxopt_listener *receiver, const WrapperSettings *settings,
-                                 const char *path, const char *name, Words more_flags) {
-    Outputs outputs = {scratch_file("optimized.ptx"), scratch_file("messages"),
-                       scratch_file("failure")};
+                                 const char *path, const char *name, Words more_flags,
+                                 const char *result) {
+    Outputs outputs = {scratch_file(result), scratch_file("messages"), scratch_file("failure")};
     Words flags = {0};
     words_extend(&flags, settings->optimizer_flags);
     words_extend(&flags, more_flags);
@@ -111,15 +111,24 @@ static RewrittenFile rewrite_for(ptxopt_listener *receiver, const WrapperSetting
 
 RewrittenFile rewrite_file(const WrapperSettings *settings, const char *path, const char *name,
                            Words more_flags) {
-    return rewrite_for(receive, settings, path, name, more_flags);
+    return rewrite_for(receive, settings, path, name, more_flags, "optimized.ptx");
+}
+
+const char *rewrite_aside(const WrapperSettings *settings, const char *path, Words more_flags) {
+    return rewrite_for(receive, settings, path, path, more_flags, "aside.ptx").path;
 }
 
 const char *list_rewrites(const WrapperSettings *settings, const char *path, Words more_flags) {
     Words flags = words_copy(more_flags);
     words_push(&flags, "--remarks=text");
-    return rewrite_for(list_rewrite, settings, path, path, flags).messages;
+    return rewrite_for(list_rewrite, settings, path, path, flags, "aside.ptx").messages;
 }
 
-bool has_rewritten(const char *list, const char *pass, const char *function) {
-    return strstr(list, format("<%s %s>", pass, function)) != NULL;
+size_t count_rewrites(const char *list, const char *pass, const char *function) {
+    const char *entry =
+        format("%s%s>", pass ? format("<%s", pass) : "", function ? format(" %s", function) : "");
+    size_t count = 0;
+    for (; (list = strstr(list, entry)); list++)
+        count++;
+    return count;
 }

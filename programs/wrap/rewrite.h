@@ -14,8 +14,13 @@ typedef struct RewrittenFile {
 RewrittenFile rewrite_file(const WrapperSettings *settings, const char *path, const char *name,
                            Words more_flags);
 
-/* Which passes rewrite which functions, for has_rewritten. It replaces the result too. */
+/* The path of another version, which leaves the result of rewrite_file in its place. */
+const char *rewrite_aside(const WrapperSettings *settings, const char *path, Words more_flags);
+
+/* Which passes rewrite which functions, for count_rewrites. */
 const char *list_rewrites(const WrapperSettings *settings, const char *path, Words more_flags);
-bool has_rewritten(const char *list, const char *pass, const char *function);
+
+/* Those of one pass in a function. Without `pass`, those of all; without either, all there are. */
+size_t count_rewrites(const char *list, const char *pass, const char *function);
 
 #endif

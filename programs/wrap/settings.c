@@ -12,8 +12,10 @@ const OptionRow wrapper_options[] = {
      OPTION_STORES(WrapperSettings, strict, true)},
     {OPTIONS_OWN, "--guard",
      "leave out the passes that make a kernel's stack or spills grow, or its registers lower its "
-     "occupancy",
-     OPTION_STORES(WrapperSettings, guard, true)},
+     "occupancy; the default under -O3",
+     OPTION_STORES(WrapperSettings, guard, GUARD_ALWAYS)},
+    {OPTIONS_OWN, "--no-guard", "do not, even under -O3",
+     OPTION_STORES(WrapperSettings, guard, GUARD_NEVER)},
     {OPTIONS_OWN, "--report", "print each kernel's figures from ptxas, before and after",
      OPTION_STORES(WrapperSettings, report, true)},
     {OPTIONS_OWN, "--fail-on=local-copy", "fail if a kernel still copies a parameter to its stack",
@@ -54,12 +56,19 @@ WrapperSettings settings_from_environment(const char *program) {
     return settings;
 }
 
+bool is_guarded(const WrapperSettings *settings) {
+    if (settings->guard != GUARD_BY_LEVEL)
+        return settings->guard == GUARD_ALWAYS;
+    const char *level = words_prefixed(settings->optimizer_flags, "-O");
+    return level && same_text(level, "3");
+}
+
 bool is_strict(const WrapperSettings *settings) {
     return settings->strict || settings->fail_on_local_copy;
 }
 
 bool wants_figures(const WrapperSettings *settings) {
-    return settings->guard || settings->report || settings->fail_on_local_copy;
+    return is_guarded(settings) || settings->report || settings->fail_on_local_copy;
 }
 
 void raise_objection(WrapperSettings *settings, const char *reason) {

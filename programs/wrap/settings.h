@@ -6,11 +6,14 @@
 #include "programs/shared/printer.h"
 #include "programs/wrap/words.h"
 
+typedef enum GuardChoice { GUARD_BY_LEVEL, GUARD_ALWAYS, GUARD_NEVER } GuardChoice;
+
 typedef struct WrapperSettings {
     Printer printer;
     Words all_flags;       /* to hand on to another process, refused ones too */
     Words optimizer_flags; /* those that ptxopt(1) takes */
-    bool strict, guard, report, fail_on_local_copy;
+    GuardChoice guard;
+    bool strict, report, fail_on_local_copy;
     const char *environment_error; /* why PTXOPT_FLAGS cannot be followed, or NULL */
 } WrapperSettings;
 
@@ -21,6 +24,9 @@ WrapperSettings settings_from_environment(const char *program);
 
 /* Returns NULL, or why the flag was refused. */
 const char *settings_add(WrapperSettings *settings, const char *flag);
+
+/* Under -O3, unless --no-guard is given; otherwise with --guard. */
+bool is_guarded(const WrapperSettings *settings);
 
 /* --fail-on counts as --strict, since a check that could not run has not passed. */
 bool is_strict(const WrapperSettings *settings);

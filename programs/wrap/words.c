@@ -102,9 +102,13 @@ const char *words_prefixed(Words words, const char *prefix) {
 }
 
 const char *words_join(Words words, const char *separator) {
-    const char *text = "";
+    size_t size = 1;
     for (size_t i = 0; i < words.count; i++)
-        text = format("%s%s%s", text, i ? separator : "", words.items[i]);
+        size += strlen(separator) + strlen(words.items[i]);
+    char *text = arena_zeroed(&wrapper_arena, size, 1);
+    char *end = text;
+    for (size_t i = 0; i < words.count; i++)
+        end = stpcpy(stpcpy(end, i ? separator : ""), words.items[i]);
     return text;
 }
 

@@ -36,6 +36,22 @@ PROMOTED = {("sm_90", "copy")}
 NC = "ld.global.nc"
 
 
+def greedy_kernel():
+    """With --restrict its loads are merged, and 60 values wait in registers for a second use."""
+    steps = [
+        f"ld.global.u32 %r1, [%rd1+{4 * i}]; mad.lo.u32 %r2, %r2, %r1, %r1;"
+        f"st.global.u32 [%rd2+{4 * i + 256 * turn}], %r2;"
+        for turn in range(2)
+        for i in range(60)
+    ]
+    return (
+        ".entry greedy(.param .u64 a, .param .u64 b) {\n.reg .b32 %r<3>; .reg .b64 %rd<3>;\n"
+        "mov.u32 %r2, %tid.x;\n"
+        "ld.param.u64 %rd1, [a]; cvta.to.global.u64 %rd1, %rd1;\n"
+        "ld.param.u64 %rd2, [b]; cvta.to.global.u64 %rd2, %rd2;\n" + "\n".join(steps) + "\nret; }\n"
+    )
+
+
 def environment(**variables):
     return {**os.environ, **{name: str(value) for name, value in variables.items()}}
 

@@ -17,6 +17,7 @@ from tests.support.adoption import (
     clang,
     clang_with_cuda,
     environment,
+    greedy_kernel,
     module_of,
     non_coherent_kernels,
     script,
@@ -333,22 +334,7 @@ def test_resident_warps_follow_the_calculator_of_nvidia(wrapper, tmp_path):
 
 
 def test_guard_against_real_register_pressure(wrapper, tmp_path):
-    """Non-coherent loads are merged, so 60 values stay in registers until their second use."""
-    steps = [
-        f"ld.global.u32 %r1, [%rd1+{4 * i}]; mad.lo.u32 %r2, %r2, %r1, %r1;"
-        f"st.global.u32 [%rd2+{4 * i + 256 * turn}], %r2;"
-        for turn in range(2)
-        for i in range(60)
-    ]
-    (tmp_path / "in.ptx").write_text(
-        module_of("copy")
-        + ".entry greedy(.param .u64 a, .param .u64 b) {\n.reg .b32 %r<3>; .reg .b64 %rd<3>;\n"
-        + "mov.u32 %r2, %tid.x;\n"
-        + "ld.param.u64 %rd1, [a]; cvta.to.global.u64 %rd1, %rd1;\n"
-        + "ld.param.u64 %rd2, [b]; cvta.to.global.u64 %rd2, %rd2;\n"
-        + "\n".join(steps)
-        + "\nret; }\n"
-    )
+    (tmp_path / "in.ptx").write_text(COPY + greedy_kernel())
     done = wrapper("--guard", "--report", *ASSEMBLE)
     assert re.search(r"kept the original of 'greedy': .* lower its occupancy", done.stderr)
     assert "kernel greedy (kept by --guard)" in done.stderr
