@@ -27,6 +27,16 @@ def test_gives_what_the_program_gives(optimize, flags):
     assert ptxopt.optimize(ptx.decode(), *flags) == expected.decode()
 
 
+@pytest.mark.parametrize(
+    "flags", [("-O3",), ("-O3", "--fallback=trap"), ("--specialize=add_tiled:4=96,block=256",)]
+)
+def test_fast_paths_are_those_of_the_program(optimize, flags):
+    ptx = kernels.ptx("reports/index_divide_loop", "nvcc").read_bytes()
+    result = ptxopt.run(ptx, *flags, remarks=True)
+    assert result.ptx == optimize(ptx, *flags) != ptxopt.optimize(ptx, "-O3", "-O2")
+    assert any(each.applied and each.pass_name == "fast-paths" for each in result.remarks)
+
+
 SAVED = {
     "bom": lambda ptx: b"\xef\xbb\xbf" + ptx,
     "crlf": lambda ptx: ptx.replace(b"\n", b"\r\n"),

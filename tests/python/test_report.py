@@ -13,6 +13,7 @@ from contextlib import suppress
 
 import pytest
 
+from tests.support.adoption import COPY, greedy_kernel
 from tools import install, kernels, sass
 from tools.paths import TESTS
 
@@ -197,6 +198,66 @@ def test_a_second_run_assembles_nothing(records, tmp_path):
     assert records("--restrict", "k.o", **variables) == first
     assert (tmp_path / "log").read_text().split().count("-v") == 2
     assert records("k.o", **variables) != first
+    for name, runs in (("nc_member_total", 1), (DIVIDES, 3)):
+        (tmp_path / "log").unlink()
+        records("-O3", kernels.ptx(name, "nvcc"), **variables)
+        assert (tmp_path / "log").read_text().split().count("-v") == runs
+
+
+DIVIDES = "reports/index_divide_wide"
+
+
+@pytest.mark.parametrize("flag", ["-O3", "--specialize=gather3:2+24=200u64"])
+def test_a_fast_path_is_counted_alone_and_the_real_output_beside_it(
+    records, optimize, flag, tmp_path
+):
+    path = kernels.ptx(DIVIDES, "nvcc")
+    real, alone = (optimize(path.read_bytes(), flag, *more) for more in ([], ["--fallback=trap"]))
+    whole, fast = (sass.assemble(ptx).total() for ptx in (real, alone))
+    record = records(flag, path, f"--save={tmp_path}")["gather3"]
+    after = record["after"]
+    assert record["has_fallback"]
+    assert after["instructions"] == fast["instructions"] < whole["instructions"] == after["whole"]
+    assert after["loop"] == fast["loop"] < record["before"]["loop"]
+    assert after["registers"] == whole["registers"]
+    assert record["before"]["whole"] == record["before"]["instructions"]
+    assert next(tmp_path.glob("*.after.ptx")).read_bytes() == real
+
+
+def test_the_text_shows_the_whole_size_only_where_there_is_a_fallback(report, records):
+    path = kernels.ptx(DIVIDES, "nvcc")
+    text, after = report("-O3", path).stdout, records("-O3", path)["gather3"]["after"]
+    assert re.search(r"Kernels with a run-time test +1\b", text)
+    assert re.search(r"Instructions +Whole +Loop", text)
+    assert re.search(rf"gather3 .* > {after['instructions']} +{after['whole']} ", text)
+    assert not re.search("Whole|Kernels with a run-time test", report(path).stdout)
+
+
+def test_fast_paths_are_suggested_where_they_were_tried_and_made(report, records):
+    def suggested(*arguments):
+        return [each["flags"] for each in next(iter(records(*arguments).values()))["left"]]
+
+    path = kernels.ptx(DIVIDES, "nvcc")
+    assert "-O3" in suggested(path)
+    assert "-O3" not in suggested(path, "-O3") + suggested(path, "--disable=fast-paths")
+    assert "-O3" not in suggested(kernels.ptx("nc_member_total", "nvcc"))
+    assert "-O3 needs no promise" in report(path).stdout
+
+
+def test_the_kernels_that_the_guard_would_put_back_are_counted(report, records, tmp_path):
+    (tmp_path / "k.ptx").write_text(COPY + greedy_kernel())
+    for flags, count in (([], 0), (["--restrict"], 1)):
+        found = records(*flags, tmp_path / "k.ptx").values()
+        assert sum(record["put_back"] for record in found) == count
+        assert re.search(rf"would put back +{count}\b", report(*flags, tmp_path / "k.ptx").stdout)
+
+
+def test_a_value_that_one_module_ignores_is_named(report):
+    flags = "--specialize=gather3:9=1", "--specialize=absent:0=1"
+    warnings = report(*flags, kernels.ptx(DIVIDES, "nvcc"), "k.ptx").stderr.splitlines()
+    assert len(warnings) == 2
+    assert any("9=1 is ignored in gather3" in line for line in warnings)
+    assert any("absent matches no kernel" in line for line in warnings)
 
 
 def test_code_that_needs_linking_and_old_targets_are_counted(records, tmp_path):

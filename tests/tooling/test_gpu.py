@@ -55,6 +55,16 @@ def test_prepared_folder_runs_by_itself_and_gives_no_times(build, tmp_path):
         gpu.prepare(folder, build, names, ["clang22"])
 
 
+def test_report_cases_run_with_their_own_flags(build, tmp_path):
+    names = ["reports/index_divide_loop", "reports/special_sizes"]
+    gpu.prepare(tmp_path / "made", build, names, ["nvcc"], "--fallback=trap")
+    for name in names:
+        written = tmp_path / f"made/{name.replace('/', '-')}.nvcc.optimized.ptx"
+        assert b"trap;" in written.read_bytes()
+    rows = cells(output_of([tmp_path / "made/run", f"--driver=./{gpu.STAND_IN}"]).decode())[2:]
+    assert [row[2] for row in rows] == ["same", "same"]
+
+
 def test_every_kernel_that_must_end_has_a_launch():
     wanted = {*kernels.names(), *kernels.names("pairs/*"), *report_cases.names()}
     wanted -= {"trap_spin_flag"}

@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import re
 import signal
 import sys
 from collections import Counter
@@ -118,6 +119,16 @@ def _measure(
         )
 
 
+def _warnings_of(modules: list[Measured]) -> list[str]:
+    """A glob matches nothing only if it does so in every module."""
+    counts = Counter(warning for module in modules for warning in dict.fromkeys(module.warnings))
+    return [
+        warning
+        for warning, count in counts.items()
+        if count == len(modules) or not re.search(r" matches no \w+$", warning)
+    ]
+
+
 def _report(options: argparse.Namespace) -> Report:
     with _cache() as store, store.scratch() as folder:
         measurer = _measurer(options, store)
@@ -131,10 +142,7 @@ def _report(options: argparse.Namespace) -> Report:
         measured = {module: result for module, result in results.items() if not result.failure}
         for module in measured if saved else ():
             outputs.save(measurer, module, saved[module])
-    # A glob matches nothing only if it does so in every module.
-    for warning in set.intersection(
-        *(set(each.warnings) for each in measured.values() or [Measured()])
-    ):
+    for warning in _warnings_of(list(measured.values())):
         _say("warning", warning)
     return Report(
         tuple(path.name or str(path) for path in options.inputs),
