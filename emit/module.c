@@ -111,6 +111,7 @@ static void reprint_annotations(const Emitter *emitter, uint32_t annotations) {
     put(emitter, "\t// ptxopt:");
     put(emitter, annotations & ANNOTATION_RESTRICT ? " restrict" : "");
     put(emitter, annotations & ANNOTATION_NO_INDEX_WRAP ? " no-index-wrap" : "");
+    put(emitter, annotations & ANNOTATION_SAME_OR_DISJOINT ? " same-or-disjoint" : "");
     put(emitter, annotations & ANNOTATION_SKIP ? " skip" : "");
 }
 

@@ -220,6 +220,7 @@ typedef enum Annotation {
     ANNOTATION_RESTRICT = 1 << 0,
     ANNOTATION_NO_INDEX_WRAP = 1 << 1,
     ANNOTATION_SKIP = 1 << 2,
+    ANNOTATION_SAME_OR_DISJOINT = 1 << 3,
 } Annotation;
 
 typedef LIST(Span) SpanList;

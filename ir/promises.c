@@ -6,10 +6,9 @@ static const struct {
     const char *name;
     Assumption assumption;
 } assumptions[] = {
-    {"global-pointers", ASSUME_GLOBAL_POINTERS},
-    {"no-index-wrap", ASSUME_NO_INDEX_WRAP},
-    {"frame-objects", ASSUME_FRAME_OBJECTS},
-    {"one-definition", ASSUME_ONE_DEFINITION},
+    {"global-pointers", ASSUME_GLOBAL_POINTERS},   {"no-index-wrap", ASSUME_NO_INDEX_WRAP},
+    {"frame-objects", ASSUME_FRAME_OBJECTS},       {"one-definition", ASSUME_ONE_DEFINITION},
+    {"same-or-disjoint", ASSUME_SAME_OR_DISJOINT},
 };
 
 const char *promises_add_assumptions(Promises *promises, Arena *arena, const char *value) {
@@ -23,7 +22,7 @@ const char *promises_add_assumptions(Promises *promises, Arena *arena, const cha
         if (i == COUNT_OF(assumptions))
             return arena_format(arena,
                                 "unknown assumption '%.*s'; there are global-pointers, "
-                                "no-index-wrap, frame-objects and one-definition",
+                                "no-index-wrap, frame-objects, one-definition and same-or-disjoint",
                                 (int)length, value);
         added |= assumptions[i].assumption;
         value += length;
@@ -166,8 +165,9 @@ bool promises_restrict(const Promises *promises, const Function *kernel, const c
 }
 
 uint32_t promises_assumptions(const Promises *promises, const Function *function) {
-    bool annotated = function->annotations & ANNOTATION_NO_INDEX_WRAP;
-    return promises->assumptions | (annotated ? ASSUME_NO_INDEX_WRAP : 0);
+    return promises->assumptions |
+           (function->annotations & ANNOTATION_NO_INDEX_WRAP ? ASSUME_NO_INDEX_WRAP : 0) |
+           (function->annotations & ANNOTATION_SAME_OR_DISJOINT ? ASSUME_SAME_OR_DISJOINT : 0);
 }
 
 bool is_stack_pointer(const Register *reg) {

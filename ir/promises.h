@@ -10,6 +10,7 @@ typedef enum Assumption {
     ASSUME_NO_INDEX_WRAP = 1 << 1,
     ASSUME_FRAME_OBJECTS = 1 << 2,
     ASSUME_ONE_DEFINITION = 1 << 3,
+    ASSUME_SAME_OR_DISJOINT = 1 << 4,
 } Assumption;
 
 /* What a promise says of one instruction's result. */

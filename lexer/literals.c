@@ -65,6 +65,7 @@ static uint32_t annotation_named(const unsigned char *text, size_t length) {
     } known[] = {
         {"restrict", ANNOTATION_RESTRICT},
         {"no-index-wrap", ANNOTATION_NO_INDEX_WRAP},
+        {"same-or-disjoint", ANNOTATION_SAME_OR_DISJOINT},
         {"skip", ANNOTATION_SKIP},
     };
     for (size_t i = 0; i < COUNT_OF(known); i++)

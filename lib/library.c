@@ -45,6 +45,7 @@ static void send_listing(Job *job, Function *function) {
 static bool finish_early(Module *module, Function *function, void *context) {
     Job *job = context;
     start_module(job, module);
+    options_admit(job->options, &job->settings, &job->arena, function);
     optimizer_admit(job->optimizer, function);
     if (job->options->print_ssa || !optimize_early(job->optimizer, function))
         return false;

@@ -51,6 +51,11 @@ static const char *set_pass_list(ptxopt_options *options, const char *value, boo
     return NULL;
 }
 
+static bool asks_for_test(const Settings *settings) {
+    return settings->specializations.count ||
+           (settings->promises.assumptions & ASSUME_SAME_OR_DISJOINT);
+}
+
 Settings options_settings(const ptxopt_options *options, Arena *arena) {
     Settings settings = options->settings;
     settings.passes_were_named = options->chosen != NULL;
@@ -59,12 +64,20 @@ Settings options_settings(const ptxopt_options *options, Arena *arena) {
         uint8_t pass = options->chosen ? options->chosen[i] : (uint8_t)i;
         const PassInfo *info = pass_table[pass];
         bool is_implied = (info->info.with_o3 && settings.level == LEVEL_O3) ||
-                          (pass == fast_paths_index && settings.specializations.count);
+                          (pass == fast_paths_index && asks_for_test(&settings));
         if ((options->chosen || info->info.by_default || is_implied) &&
             !(options->disabled >> pass & 1))
             PUSH(arena, settings.pipeline, pass);
     }
     return settings;
+}
+
+void options_admit(const ptxopt_options *options, Settings *settings, Arena *arena,
+                   const Function *function) {
+    if ((function->annotations & ANNOTATION_SAME_OR_DISJOINT) && settings->level == LEVEL_O2 &&
+        !options->chosen && !(options->disabled >> fast_paths_index & 1) &&
+        !is_in_pipeline(settings, fast_paths_index))
+        PUSH(arena, settings->pipeline, fast_paths_index);
 }
 
 const ptxopt_pass_info *ptxopt_pass(size_t index) {
@@ -77,6 +90,7 @@ static OptionItem pass_item(size_t index) {
 
 static OptionItem assumption_item(size_t index) {
     static const OptionItem assumptions[] = {
+        {"same-or-disjoint", "a kernel's pointers are equal or `restrict`; a test tells which"},
         {"global-pointers", "a pointer loaded from memory is global"},
         {"no-index-wrap", "a 32-bit `x + c` widened into an address does not wrap"},
         {"frame-objects", "an address stays inside its object of the stack frame"},

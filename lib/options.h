@@ -25,4 +25,8 @@ extern const OptionRow library_options[];
 /* The settings, with the pipeline filled in from `arena`. */
 Settings options_settings(const ptxopt_options *options, Arena *arena);
 
+/* Adds to the pipeline what a promise in the function's source calls for. */
+void options_admit(const ptxopt_options *options, Settings *settings, Arena *arena,
+                   const Function *function);
+
 #endif

@@ -120,6 +120,6 @@ void warn_of_unused_requests(Optimizer *optimizer) {
     if (optimizer->module->bad_annotation)
         warn(optimizer,
              "ignored: a 'ptxopt:' comment stands inside a function and says restrict, "
-             "no-index-wrap or skip",
+             "same-or-disjoint, no-index-wrap or skip",
              NULL, (Site){.known = true, .offset = optimizer->module->bad_annotation});
 }
