@@ -32,8 +32,10 @@ def of_programs(outcome: fuzzing.Outcome, passes: list[str]) -> Table:
         ("agree", counts["agree"]),
         ("alike, with changes that no trial reached", counts["partial"]),
         ("inconclusive", counts["inconclusive"]),
+        ("statements that differ", counts["changed"]),
+        ("of those, ran in a trial", counts["changed_covered"]),
         ("assembled before and after", counts["assembled"]),
-        *_fast_paths(counts, "programs"),
+        *_fast_paths(counts, "such programs"),
         ("rewritten by a pass other than `dce`", counts["rewritten"]),
         *((f"rewritten by `{name}`", outcome.rewritten_by[name]) for name in passes),
     ]

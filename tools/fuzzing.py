@@ -14,8 +14,8 @@ from tools.checker import Checker, Comparison
 from tools.generator import functions
 from tools.generator.body import Program
 from tools.generator.launches import Known, launches
-from tools.launch_runs import Launcher, Runs, sides_run
-from tools.optimizer import Optimizer, promises, versioned_kernels
+from tools.launch_runs import Launcher
+from tools.optimizer import Optimizer, promises
 from tools.process import DevError, attempt
 
 BATCH = 50
@@ -73,7 +73,8 @@ class Outcome:
     counts: Counter[str] = field(default_factory=Counter)
     """Programs: in all, by verdict, and those `rewritten` and `assembled`. One that ran alike, but
     not through all of its changes, is `partial` and not `inconclusive`. Those that are `versioned`,
-    and of them ran the `fast path` and the `fallback`. Compared `launches`."""
+    and of them ran the `fast path` and the `fallback`. Compared `launches`. Statements that
+    `changed`, and of those `changed_covered`."""
     rewritten_by: Counter[str] = field(default_factory=Counter)
     failures: list[Failure] = field(default_factory=list)
 
@@ -151,29 +152,26 @@ class Fuzzer:
 
     def _on_launches(
         self, before: bytes, after: bytes, setting: Setting, given: Launches
-    ) -> dict[str, Runs]:
+    ) -> Counter[str]:
         launcher = Launcher(self.compare, given)
         results = launcher.compare(before, after, list(given), *promises(setting.flags))
         for name, runs in results.items():
             if runs.difference:
                 raise ProgramError(f"{name} differs on a launch: {runs.difference}", runs.launch)
-        return results
+        return launcher.sides(after) + Counter(launches=sum(r.compared for r in results.values()))
 
     def _compared(
         self, before: bytes, after: bytes, setting: Setting, given: Launches
     ) -> Counter[str]:
         records = self._on_trials(before, after, setting).records
-        launched = self._on_launches(before, after, setting, given)
         counts = Counter(
             "partial" if record.get("partial") else record["verdict"]
             for record in records.values()
             if record["kernel"]
         )
-        counts["launches"] = sum(runs.compared for runs in launched.values())
-        for name in versioned_kernels(after):
-            sides = sides_run(records[name]) | launched.get(name, Runs()).sides
-            counts.update(["versioned", *sides])
-        return counts
+        for key in ("changed", "changed_covered"):
+            counts[key] = sum(record[key] for record in records.values())
+        return counts + self._on_launches(before, after, setting, given)
 
     def _try(self, before: bytes, setting: Setting, given: Launches, assembles: bool) -> Outcome:
         if assembles:

@@ -16,7 +16,11 @@ def test_generated_programs_are_rewritten_and_run_alike(build):
     counts = total.counts
     assert counts["inconclusive"] <= 0.05 * counts["programs"]
     # Random conditions often contradict each other, and no input reaches the changes behind them.
-    assert counts["partial"] <= 0.15 * counts["programs"]
+    # Nor does any take a branch that fold-ranges removes, which leaves its whole program partial.
+    assert counts["partial"] <= 0.25 * counts["programs"]
+    assert counts["changed_covered"] >= 0.85 * counts["changed"]
+    assert counts["versioned"] >= 0.1 * counts["programs"]
+    assert min(counts["fast path"], counts["fallback"]) >= 0.7 * counts["versioned"]
     assert [name for name in fuzzer.passes if total.rewritten_by[name] < 5] == []
 
 

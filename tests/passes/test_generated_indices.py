@@ -21,7 +21,12 @@ def test_kernels_run_alike_on_every_launch_and_as_on_the_host(optimize, compare)
     outcome = IndexFuzzer(optimize, compare).run(SEEDS, is_sampled=True)
     assert described(outcome.failures) == []
     assert described(outcome.unusable) == []
-    assert outcome.counts["launches"] >= 10 * outcome.counts["outputs"] > 0
+    counts = outcome.counts
+    assert counts["launches"] >= 10 * counts["outputs"]
+    assert counts["versioned"] >= counts["compiled"] / 2
+    assert min(counts["fast path"], counts["fallback"]) >= 0.75 * counts["versioned"]
+    working = ("fold-ranges", "narrow-division", "narrow-indices", "use-reciprocals")
+    assert [name for name in working if outcome.rewritten[name, "indices"] < 40] == []
 
 
 def test_launches_reach_every_edge():

@@ -20,7 +20,7 @@ from tools.cuda_generator.modules import Part
 from tools.cuda_generator.runs import halving
 from tools.generator.launches import Known, launches
 from tools.launch_runs import Launcher, Runs, launch_file
-from tools.optimizer import Optimizer, promises, versioned_kernels
+from tools.optimizer import Optimizer, promises
 
 TRAPS = ("-fsanitize=signed-integer-overflow,integer-divide-by-zero", "-fsanitize-trap=all")
 Stored = dict[tuple[str, int], int]
@@ -141,13 +141,13 @@ class _Trial:
             runs = compared.get(case.seed, Runs()) if output else str(results[case.seed])
             runs = Runs(difference=runs) if isinstance(runs, str) else runs
             self.outcome.counts["launches"] += runs.compared
-            if output and case.seed in compared and versioned_kernels(output.own):
-                self.outcome.counts.update(["versioned", *runs.sides])
             if runs.difference:
                 finding = self._finding(case, runs.difference, runs.launch, flags, output)
                 self.outcome.failures.append(finding)
             else:
                 sound.append(case)
+        if passed := [outputs[case.seed] for case in sound if case.seed in compared]:
+            self.outcome.counts.update(self.launcher.sides(modules.join(passed)))
         return sound
 
     def run(self, cases: Sequence[Case], rounds: Sequence[Sequence[str]]) -> Outcome:
