@@ -17,6 +17,8 @@ from tools.paths import ROOT, TESTS
 from tools.process import DevError, attempt, output_of, say
 from tools.table import print_table
 
+GENERAL_TESTS = [f"tests/passes/test_{name}.py" for name in ("proofs", "generated")]
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("names", nargs="*", default=["*"], metavar="GLOB", help="only these faults")
@@ -72,7 +74,7 @@ class Copy:
 
     def failing_test(self, passes: set[str]) -> str | None:
         by_a_case = self.unmet_case(passes) or self.failing_case(passes)
-        return by_a_case or self.first_failure("tests/passes/test_generated.py")
+        return by_a_case or self.first_failure(*GENERAL_TESTS)
 
 
 class Programs:

@@ -1,0 +1,1 @@
+"""The rules, by subject. `rule.py` says how their kernels are written."""
