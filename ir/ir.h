@@ -212,6 +212,7 @@ struct Stmt {
     bool edited;         /* its span is not its text, so it is printed from the IR */
     bool added;          /* its span is not its place: a pass made, moved or copied it */
     bool is_fact;        /* a `setp` that is known to give true; see opt/needs/entry.h */
+    uint8_t zone;        /* of an access, while a test has bounded it; see Zones in opt/pass.h */
     uint8_t promised;    /* Promised, in ir/promises.h; an edit withdraws it */
 };
 

@@ -53,6 +53,18 @@ enum {
     MOST_TRIAL_ROUNDS = 24,
 };
 
+/* Overlap tests */
+enum {
+    MOST_ZONED_ACCESSES = 128,
+    MOST_ZONES = 16,
+    MOST_TESTED_LOOPS = 4,
+    STEPS_AN_EXTENT = 600,
+    MOST_MONOMIALS = 16,
+    MOST_WAYS = 4,
+    MOST_IN_CEILING = 6,
+    MOST_REQUIREMENTS = 1024,
+};
+
 /* Origins, frames and their copies. A set of origins or of objects is one word. */
 enum {
     MOST_ORIGINS = 64,

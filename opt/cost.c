@@ -163,8 +163,11 @@ static int64_t delay_in_block(const Block *block) {
 }
 
 Estimate estimate(const Cfg *cfg) {
+    const Stmt *fallback = cfg->function->fallback;
     Estimate total = {0};
     for (uint32_t i = 0; i < cfg->reachable; i++) {
+        if (fallback && cfg->order[i]->first->index >= fallback->index)
+            continue;
         int64_t size = size_of_block(cfg->order[i]);
         total.size += size;
         total.delay += delay_in_block(cfg->order[i]) * times_counted(cfg->order[i]);

@@ -9,4 +9,5 @@ core_sources += files(
 subdir('analysis')
 subdir('fast_path')
 subdir('needs')
+subdir('overlap')
 subdir('passes')

@@ -26,6 +26,13 @@ typedef struct Distinct {
     const struct DistinctWords *words; /* NULL for none */
 } Distinct;
 
+/* What an overlap test has found, by Stmt.zone, from 1; see opt/overlap/. */
+typedef struct Zones {
+    uint32_t count;
+    uint32_t apart[MOST_ZONES]; /* a bit for each zone that shares no byte with this one */
+    bool hold_for_launch;       /* and not just for one thread in one run of a loop */
+} Zones;
+
 /* A function's body while it is on trial as a fast path; see opt/fast_path/. */
 typedef struct FastPath {
     Stmt *start;   /* the label between the test and the body */
@@ -34,6 +41,9 @@ typedef struct FastPath {
     Arena *arena;                    /* lasts as long as the trial */
     LIST(const char *) requirements; /* in words */
     Distinct distinct;
+    Zones zones;
+    uint32_t loops_passed_over; /* of those that might gain from a test */
+    LIST(Label *) slow_loops;
 } FastPath;
 
 /* What is known of a function outside its own turn in the pipeline. */
@@ -81,6 +91,10 @@ struct Pass {
     size_t applied;
     struct Missed *missed;
 };
+
+static inline bool are_tested_apart(const Pass *pass, const Stmt *a, const Stmt *b) {
+    return a->zone && (pass->fast_path->zones.apart[a->zone] >> b->zone & 1);
+}
 
 FunctionRecord *record_of(Optimizer *optimizer, const Function *function);
 

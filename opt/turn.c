@@ -63,7 +63,7 @@ bool refresh(Turn *turn) {
 
 Pass *begin_pass(Turn *turn, uint8_t index) {
     Pass *pass = &turn->pass;
-    turn->missed[index] = (Missed){.arena = &turn->remarks};
+    turn->missed[index].arena = &turn->remarks;
     pass->info = pass_table[index];
     pass->missed = &turn->missed[index];
     pass->scratch = &turn->scratch;
@@ -75,6 +75,7 @@ Pass *begin_pass(Turn *turn, uint8_t index) {
 bool run_pass(Turn *turn, uint8_t index) {
     if (!pass_table[index]->run)
         return false;
+    turn->missed[index] = (Missed){0};
     Pass *pass = begin_pass(turn, index);
     if (turn->optimizer->module->address_bits == 64 || !pass->info->needs_wide_addresses)
         pass->info->run(pass);
@@ -127,4 +128,9 @@ bool run_phase(Turn *turn, PhaseReach reach) {
     for (size_t i = 0; i < count; i++)
         changed |= is_enabled(turn, passes[i]) && refresh(turn) && run_pass(turn, passes[i]);
     return changed;
+}
+
+void settle_phase(Turn *turn, PhaseReach reach) {
+    for (int round = 0; round < MOST_TRIAL_ROUNDS && run_phase(turn, reach); round++)
+        continue;
 }

@@ -27,5 +27,6 @@ void run_rounds(Turn *turn);
 
 /* Runs each pass of these phases once, and returns whether any changed anything. */
 bool run_phase(Turn *turn, PhaseReach reach);
+void settle_phase(Turn *turn, PhaseReach reach);
 
 #endif

@@ -9,14 +9,9 @@
 static const char tuned[] = "$ptxopt_tuned";
 static const char slow[] = "$ptxopt_fallback";
 
-static bool is_ours(const Name *name) {
-    return name->text[0] == '$' &&
-           (strcmp(name->text, tuned) == 0 || strcmp(name->text, slow) == 0);
-}
-
 bool is_tuned(const Function *function) {
     EACH_POINTER (label, function->labels)
-        if (is_ours(label->name))
+        if (strncmp(label->name->text, tuned, strlen("$ptxopt_")) == 0)
             return true;
     return false;
 }
@@ -59,9 +54,16 @@ void attach_fallback(Builder at, Operand fails, Fallback fallback, bool only_tra
     ADD(&at, "bra", label_operand(fallback.label));
     join(function->last->prev, fallback.first);
     join(only_traps ? fallback.first : fallback.last, function->last);
-    function->fallback = fallback.first;
+    function->fallback = function->fallback ? function->fallback : fallback.first;
     if (only_traps) {
         Builder end = builder_before(function, function->last);
         add_instruction(&end, "trap", NULL, 0);
     }
+}
+
+void finish_slow_loop(Function *function, Label *entry, bool only_traps) {
+    renamed_label(function, entry, SPELL("%s_loop%u", slow, entry->id));
+    Builder at = builder_after(function, entry->stmt);
+    if (only_traps)
+        add_instruction(&at, "trap", NULL, 0);
 }

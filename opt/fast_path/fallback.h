@@ -22,4 +22,7 @@ Fallback copy_body(Pass *pass);
 /* Has control go from `at` to the copy, or to a `trap`, where `fails` is true. */
 void attach_fallback(Builder at, Operand fails, Fallback fallback, bool only_traps);
 
+/* The same for the copy of a loop, which is in place already. */
+void finish_slow_loop(Function *function, Label *entry, bool only_traps);
+
 #endif

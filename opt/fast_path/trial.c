@@ -5,9 +5,11 @@
 #include "opt/fast_path/describe.h"
 #include "opt/fast_path/distinct.h"
 #include "opt/fast_path/fallback.h"
+#include "opt/fast_path/memory.h"
 #include "opt/fast_path/prospect.h"
 #include "opt/fast_path/specialize.h"
 #include "opt/needs/entry.h"
+#include "opt/overlap/overlap.h"
 
 #include <inttypes.h>
 
@@ -25,32 +27,6 @@ typedef struct Trial {
 static void remove_dead_code(Turn *turn) {
     if (is_enabled(turn, dce_index) && refresh(turn))
         run_pass(turn, dce_index);
-}
-
-static void settle(Turn *turn, PhaseReach reach) {
-    for (int round = 0; round < MOST_TRIAL_ROUNDS && run_phase(turn, reach); round++)
-        continue;
-}
-
-/* `test` has the passes on memory know more, by conditions that are the same for the whole launch.
- * No other condition has removed any code yet, so they see all that any thread may do. */
-static bool gains_in_memory(Trial *trial, bool (*test)(Pass *)) {
-    Turn *turn = trial->turn;
-    if (!refresh(turn))
-        return false;
-    Checkpoint before = checkpoint_take(&trial->arena, turn);
-    Estimate plain = estimate(turn->pass.cfg);
-    bool is_tested = test(begin_pass(turn, fast_paths_index));
-    if (is_tested)
-        settle(turn, KNOWING_MEMORY);
-    turn->fast_path->distinct = (Distinct){0};
-    bool gains = is_tested && turn->optimizer->rewrites > before.rewrites && refresh(turn) &&
-                 (turn->optimizer->settings->passes_were_named ||
-                  time_saved(plain, estimate(turn->pass.cfg)) > 0);
-    if (!gains && is_tested)
-        checkpoint_restore(&before, turn);
-    turn->function->is_stale |= is_tested;
-    return gains;
 }
 
 static bool is_worth_keeping(Trial *trial, bool has_test) {
@@ -73,6 +49,13 @@ static bool is_worth_keeping(Trial *trial, bool has_test) {
     return false;
 }
 
+static void report_version(Turn *turn, const Stmt *at, const char *text) {
+    Optimizer *optimizer = turn->optimizer;
+    optimizer->report->tallies[fast_paths_index].applied++;
+    if (optimizer->settings->remarks)
+        add_remark(optimizer, (Remark){REMARK_APPLIED, text, pass_table[fast_paths_index], turn->function, .at = site_of(turn->function, at)});
+}
+
 /* Returns whether the result is kept. The function is left to be restored if not. */
 static bool attempt(Trial *trial, FastPath *fast_path, bool may_fall_back) {
     Turn *turn = trial->turn;
@@ -87,40 +70,34 @@ static bool attempt(Trial *trial, FastPath *fast_path, bool may_fall_back) {
     optimizer->rewrites++;
     if (fallback.label && trial->constants.count && refresh(turn))
         apply_constants(begin_pass(turn, fast_paths_index), trial->constants);
-    if (fallback.label && refresh(turn) && may_gain_from_distinct(&turn->pass))
-        gains_in_memory(trial, test_distinct);
-    settle(turn, ON_TRIAL);
+    test_memory(turn, (Licence){fallback.label != NULL, trial->tests_anything});
+    settle_phase(turn, ON_TRIAL);
     run_phase(turn, AFTER_TRIAL);
     if (!refresh(turn))
         return false;
     Pass *pass = &turn->pass;
     ConditionList conditions = take_conditions(pass);
-    const char *remark = NULL;
+    const char *words = settings->remarks ? describe_conditions(pass, conditions) : "";
     Builder at = builder_in_test(pass);
     if (conditions.count) {
-        if (settings->remarks)
-            remark = arena_format(&trial->arena, "has a fast path where %s",
-                                  describe_conditions(pass, conditions));
         at.guard = build_test(pass, &at, conditions);
         add_instruction(&at, "trap", NULL, 0);
     } else if (optimizer->rewrites == trial->start.rewrites + 1) {
         return false;
     }
     remove_dead_code(turn);
-    if (!refresh(turn) || !is_worth_keeping(trial, conditions.count > 0))
+    if (!refresh(turn) || !is_worth_keeping(trial, conditions.count || fast_path->slow_loops.count))
         return false;
     int64_t size = estimate(pass->cfg).size;
+    EACH_POINTER (slow, fast_path->slow_loops) {
+        finish_slow_loop(function, slow, settings->fallback_traps);
+        report_version(turn, slow->stmt->next, "a loop has a fast path where what it writes is apart from what it reads");
+    }
     if (conditions.count) {
         remove_statement(function, at.after);
         attach_fallback(at, at.guard, fallback, settings->fallback_traps);
-        optimizer->report->tallies[fast_paths_index].applied++;
+        report_version(turn, function->first, arena_format(&trial->arena, "has a fast path where %s; about %" PRId64 " instructions against %" PRId64, words, size, trial->original.size));
     }
-    if (remark)
-        remark = arena_format(&trial->arena, "%s; about %" PRId64 " instructions against %" PRId64,
-                              remark, size, trial->original.size);
-    if (remark)
-        add_remark(optimizer, (Remark){REMARK_APPLIED, remark, pass_table[fast_paths_index],
-                                       function, .at = site_of(function, function->first)});
     return true;
 }
 
@@ -145,16 +122,18 @@ static void hold_trial(Trial *trial) {
     trial->original = estimate(turn->pass.cfg);
     bool is_forced = trial->constants.count || optimizer->settings->passes_were_named ||
                      may_gain_from_distinct(&turn->pass);
-    if (!is_forced && !version_pays(trial->original, best_prospect(&turn->pass, trial->original)))
+    if (!is_forced && !may_gain_from_overlap_test(&turn->pass) && !version_pays(trial->original, best_prospect(&turn->pass, trial->original)))
         return;
     trial->start = checkpoint_take(&trial->arena, turn);
     Missed missed[PASS_COUNT];
     memcpy(missed, turn->missed, sizeof missed);
     bool is_versioned = is_kept(trial, turn->function->is_kernel);
+    trial->tests_anything = false;
     if (is_versioned || (trial->may_gain_untested && is_kept(trial, false)))
         run_rounds(turn);
     else
-        memcpy(turn->missed, missed, sizeof missed);
+        for (size_t i = 0; i < PASS_COUNT; i++)
+            turn->missed[i] = i == fast_paths_index ? turn->missed[i] : missed[i];
 }
 
 void try_fast_path(Turn *turn) {

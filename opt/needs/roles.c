@@ -64,11 +64,14 @@ static void find_depth(Pass *pass, ValueRole *roles, ValueId id) {
         if (in->kind == OPERAND_INTEGER) {
             role.is_no_size |= multiplies && (in->number < 0 || in->number > LARGEST_SCALE);
         } else if (is_plain_register(in) && roles[in->value].depth) {
+            role.differs_by_block |= roles[in->value].differs_by_block;
             role.is_no_size |= roles[in->value].is_no_size && type.bits > 1;
             role.depth =
                 roles[in->value].depth < role.depth ? role.depth : roles[in->value].depth + 1;
         } else if (in->kind != OPERAND_SPECIAL || !is_same_for_block(in->special)) {
             return;
+        } else {
+            role.differs_by_block |= in->special->spread != SAME_FOR_LAUNCH;
         }
     }
     if (role.depth <= LONGEST_CHAIN)

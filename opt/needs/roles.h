@@ -8,6 +8,7 @@ typedef struct ValueRole {
     /* Of the instructions that make it from the launch's arguments, its shape and the block's
      * number; 0 if they do not. They have no effect and cannot fault. */
     uint8_t depth;
+    bool differs_by_block;
     bool is_address;
     bool is_in_address; /* it goes into one, however scaled */
     bool may_point;     /* it goes into one unscaled */

@@ -243,6 +243,7 @@ static void run(Pass *pass) {
     EACH_OF (fold, folder.folds) {
         Stmt *stmt = fold->stmt;
         Type type = is_opcode(stmt, OP_SELP) ? stmt->mnemonic->type : stmt->operands->reg->type;
+        type.kind = type_is_integer(type) ? CLASS_BITS : type.kind;
         if (begin_rewrite(pass, stmt, "the ranges decide this"))
             REPLACE(pass->function, stmt, SPELL("mov.%s", type_name(type)), bare(stmt->operands[0]),
                     fold->result);

@@ -149,8 +149,8 @@ static bool is_candidate(const Stmt *stmt) {
         !is_integer_op(stmt, mnemonic->opcode, mnemonic->least_operands, MOD_LO) ||
         !is_open_to_rewrite(stmt))
         return false;
-    for (uint32_t i = 1; i < stmt->count; i++)
-        if (!is_plain_register(&stmt->operands[i]) && stmt->operands[i].kind != OPERAND_INTEGER)
+    for (uint32_t i = 0; i < stmt->count; i++)
+        if (is_plain_register(&stmt->operands[i]) ? stmt->operands[i].reg->type.kind >= CLASS_FLOAT : stmt->operands[i].kind != OPERAND_INTEGER)
             return false;
     return true;
 }

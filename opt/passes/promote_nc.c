@@ -11,6 +11,7 @@ static const char may_alias[] =
 typedef struct Hazards {
     const Stmt *wait;
     const Stmt *writer[MOST_ORIGINS]; /* the first that may write each origin's memory */
+    uint32_t written_zones;           /* bit 0 stands for all writers that have none */
 } Hazards;
 
 static bool is_candidate(const Stmt *stmt) {
@@ -30,6 +31,7 @@ static void find_hazards(Pass *pass, Hazards *hazards) {
             Footprint footprint = writes_of(pass, stmt);
             if (footprint.space != SPACE_GENERIC && footprint.space != SPACE_GLOBAL)
                 continue;
+            hazards->written_zones |= footprint.origins ? 1U << stmt->zone : 0;
             OriginSet aliases = aliases_of(origins, footprint.origins);
             EACH_BIT (bit, aliases & ~written)
                 hazards->writer[bit] = stmt;
@@ -51,6 +53,9 @@ static const char *obstacle(Pass *pass, const Hazards *hazards, const Stmt *load
     *cause = hazards->wait;
     if (hazards->wait)
         return why_not_alone(hazards->wait);
+    const Zones *zones = load->zone ? &pass->fast_path->zones : NULL;
+    if (zones && zones->hold_for_launch && !(hazards->written_zones & ~zones->apart[load->zone]))
+        return NULL;
     if (!origins->settled)
         return "the origins of addresses did not settle within the budget";
     EACH_BIT (bit, footprint_of(pass, load).origins) {
@@ -92,7 +97,7 @@ static void run(Pass *pass) {
         remark_missed(pass, loads.items[0], "ld.global.nc needs .version 3.1 and sm_32", NULL);
         return;
     }
-    const Stmt *store = store_that_aliases_all(pass);
+    const Stmt *store = pass->fast_path ? NULL : store_that_aliases_all(pass);
     for (uint32_t i = 0; store && i < loads.count; i++)
         remark_missed(pass, loads.items[i], may_alias, store);
     if (store)

@@ -39,25 +39,34 @@ static bool is_only_way_in(const Block *from, const Block *to) {
     return !dominates(to, from);
 }
 
+static const Operand *guard_of_edge(const Block *from, const Block *to, bool *holds) {
+    const Stmt *last = from->terminator;
+    if (!last || !last->guarded || is_opcode(last, OP_BRX) ||
+        (is_opcode(last, OP_BRA) && from->succ_count != 2) ||
+        (from->succs[0] != to && from->succs[from->succ_count - 1] != to))
+        return NULL;
+    *holds = is_opcode(last, OP_BRA) ? guard_value_on_edge(from, to)
+                                     : (guard_of(last)->flags & NEGATED) != 0;
+    return guard_of(last);
+}
+
+const Operand *guard_of_way_in(const Block *block, bool *holds) {
+    const Operand *guard = block->dominator ? guard_of_edge(block->dominator, block, holds) : NULL;
+    return guard && is_only_way_in(block->dominator, block) ? guard : NULL;
+}
+
 static void add_branch_facts(Scalars *scalars) {
     const Cfg *cfg = scalars->ssa->cfg;
     for (uint32_t i = 0; i < cfg->reachable; i++) {
         const Block *block = cfg->order[i];
-        const Stmt *last = block->terminator;
-        if (!last || !last->guarded || is_opcode(last, OP_BRX) ||
-            (is_opcode(last, OP_BRA) && block->succ_count != 2))
-            continue;
-        for (uint32_t s = 0; s < block->succ_count; s++) {
-            const Block *to = block->succs[s];
-            bool holds = is_opcode(last, OP_BRA) ? guard_value_on_edge(block, to)
-                                                 : (guard_of(last)->flags & NEGATED) != 0;
-            if (to->dominator == block && is_only_way_in(block, to))
-                assume(scalars, guard_of(last), holds, (Fact){FACT_COMPARES, PROVED, .from = to},
-                       0);
-            else if (is_header(to) && to->loop->latch == block)
-                assume(scalars, guard_of(last), holds,
-                       (Fact){FACT_COMPARES, PROVED, .loop = to->loop}, 0);
-        }
+        const Block *latch = is_header(block) ? block->loop->latch : NULL;
+        bool holds = false;
+        const Operand *guard = guard_of_way_in(block, &holds);
+        if (guard)
+            assume(scalars, guard, holds, (Fact){FACT_COMPARES, PROVED, .from = block}, 0);
+        guard = latch ? guard_of_edge(latch, block, &holds) : NULL;
+        if (guard)
+            assume(scalars, guard, holds, (Fact){FACT_COMPARES, PROVED, .loop = block->loop}, 0);
     }
 }
 

@@ -35,6 +35,9 @@ void add_stated_fact(Scalars *scalars, ValueId id, const Stmt *statement, const 
 /* The list of a value's facts, in any scope. It starts with those of branches and promises. */
 const Fact *facts_about(Scalars *scalars, ValueId id);
 
+/* The guard of the one branch that leads to the block, or NULL; and what its register then is. */
+const Operand *guard_of_way_in(const Block *block, bool *holds);
+
 Grounds grounds_for(Scalars *scalars, FactKind kind, ValueId id, const Block *block);
 
 static inline Grounds grounds_for_both(Grounds a, Grounds b) {

@@ -118,7 +118,8 @@ static bool may_touch(const Reuse *reuse, const Event *other, Footprint touched,
         return other->is_barrier;
     if (other->is_plain && other->address.terms == access->address.terms)
         return bytes_overlap(other, access);
-    return may_overlap(reuse->origins, touched, access->is_store ? access->writes : access->reads);
+    return !are_tested_apart(reuse->pass, other->stmt, access->stmt) &&
+           may_overlap(reuse->origins, touched, access->is_store ? access->writes : access->reads);
 }
 
 bool may_write(const Reuse *reuse, const Event *other, const Event *access) {

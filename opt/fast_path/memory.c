@@ -1,0 +1,43 @@
+#include "opt/fast_path/memory.h"
+
+#include "opt/cost.h"
+#include "opt/fast_path/checkpoint.h"
+#include "opt/fast_path/distinct.h"
+#include "opt/overlap/overlap.h"
+
+static bool gains(Turn *turn, bool (*test)(Pass *)) {
+    Optimizer *optimizer = turn->optimizer;
+    Checkpoint before = checkpoint_take(turn->fast_path->arena, turn);
+    Estimate plain = estimate(turn->pass.cfg);
+    bool is_tested = test(begin_pass(turn, fast_paths_index));
+    if (!is_tested && !turn->function->is_stale)
+        return false;
+    if (is_tested)
+        settle_phase(turn, KNOWING_MEMORY);
+    turn->fast_path->distinct = (Distinct){0};
+    forget_zones(&turn->pass);
+    bool is_kept = optimizer->rewrites > before.rewrites && refresh(turn) &&
+                   (optimizer->settings->passes_were_named || time_saved(plain, estimate(turn->pass.cfg)) > 0);
+    if (!is_kept)
+        checkpoint_restore(&before, turn);
+    /* The analyses may hold what the test showed. */
+    turn->function->is_stale = true;
+    return is_kept;
+}
+
+void test_memory(Turn *turn, Licence licence) {
+    Pass *pass = &turn->pass;
+    if (licence.has_fallback && refresh(turn) && may_gain_from_distinct(pass))
+        gains(turn, test_distinct);
+    if (!licence.tests_anything || !refresh(turn) || !may_gain_from_overlap_test(pass))
+        return;
+    if (licence.has_fallback)
+        gains(turn, test_overlap_at_entry);
+    for (int tried = 0; tried < MOST_TESTED_LOOPS && refresh(turn); tried++) {
+        uint32_t count = count_loops_to_test(pass);
+        if (turn->fast_path->loops_passed_over >= count)
+            return;
+        if (!gains(turn, test_overlap_before_loop) || (refresh(turn) && count_loops_to_test(pass) == count))
+            turn->fast_path->loops_passed_over++;
+    }
+}
