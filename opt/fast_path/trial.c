@@ -77,7 +77,7 @@ static bool attempt(Trial *trial, FastPath *fast_path, bool may_fall_back) {
         return false;
     Pass *pass = &turn->pass;
     ConditionList conditions = take_conditions(pass);
-    const char *words = settings->remarks ? describe_conditions(pass, conditions) : "";
+    const char *words = settings->remarks ? arena_format(&trial->arena, "%s", describe_conditions(pass, conditions)) : "";
     Builder at = builder_in_test(pass);
     if (conditions.count) {
         at.guard = build_test(pass, &at, conditions);

@@ -54,6 +54,8 @@ static Operand widened(Evaluator *evaluator, Operand operand) {
     return is_wide(operand) ? operand : COMPUTE(evaluator, "cvt.s64.s32", 64, operand);
 }
 
+static Operand evaluate(Evaluator *evaluator, Poly poly);
+
 /* In either width, as a signed number. */
 static Operand evaluate_atom(Evaluator *evaluator, AtomId id) {
     const Atom *atom = evaluator->survey->atoms[id];
@@ -120,27 +122,71 @@ Operand add_wide(Evaluator *evaluator, Operand a, Operand b) {
     return b.kind == OPERAND_INTEGER && !b.number ? a : COMPUTE(evaluator, "add.s64", 64, a, b);
 }
 
+/* Whether the requirements keep it within 32 signed bits. */
+static bool fits_word(const Survey *survey, const Poly *poly) {
+    Interval range = known_range(survey, poly);
+    EACH_OF (requirement, survey->requirements) {
+        Poly excess = poly_add(*poly, requirement->poly, -1);
+        if (!requirement->context && requirement->high <= INT32_MAX && range.high > INT32_MAX &&
+            known_range(survey, &excess).high <= INT32_MAX - requirement->high)
+            range.high = INT32_MAX;
+    }
+    return range.low >= INT32_MIN && range.high <= INT32_MAX;
+}
+
+static Operand low_word_of_product(Evaluator *evaluator, uint32_t atoms) {
+    Operand last = narrow(evaluator, evaluate_atom(evaluator, atoms & 0xff));
+    return atoms <= 0xff ? last : COMPUTE(evaluator, "mul.lo.s32", 32, low_word_of_product(evaluator, atoms >> 8), last);
+}
+
+static Operand low_word(Evaluator *evaluator, const Poly *poly) {
+    Operand sum = integer_operand(sign_extend((uint64_t)constant_part(poly), 32));
+    EACH_MONOMIAL (term, poly)
+        if (term->atoms)
+            sum = COMPUTE(evaluator, "mad.lo.s32", 32, low_word_of_product(evaluator, term->atoms),
+                          integer_operand(sign_extend((uint64_t)term->coefficient, 32)), sum);
+    return sum;
+}
+
 /* The constant comes last, so that polynomials which differ by one share the rest. */
-Operand evaluate(Evaluator *evaluator, Poly poly) {
-    Operand sum = integer_operand(0);
+static Operand add_exactly(Evaluator *evaluator, Operand sum, Poly poly) {
     evaluator->is_too_large |= !poly.is_valid;
-    for (const Monomial *term = poly.terms + poly.count; term-- > poly.terms && term->atoms;) {
+    for (uint32_t i = poly.count; i-- > 0 && poly.terms[i].atoms;) {
+        const Monomial *term = &poly.terms[i];
         Operand product = evaluate_product(evaluator, term->atoms, LARGEST_UNCHECKED);
         Operand factor = integer_operand(term->coefficient);
         uint64_t most = is_wide(product) ? largest(evaluator, term->atoms) : (uint64_t)1 << 31;
         evaluator->is_too_large |= magnitude(factor.number) > LARGEST_TERM / most;
-        if (factor.number == 1 && is_wide(product))
-            sum = add_wide(evaluator, sum, product);
+        if (factor.number == 1 && (is_wide(product) || sum.kind == OPERAND_INTEGER))
+            sum = add_wide(evaluator, sum, widened(evaluator, product));
         else
             sum = COMPUTE(evaluator, is_wide(product) ? "mad.lo.s64" : "mad.wide.s32", 64, product, factor, sum);
     }
     return add_wide(evaluator, sum, integer_operand(constant_part(&poly)));
 }
 
+/* An offset is mostly an index that fits 32 bits, times an element's size. */
+Operand add_poly(Evaluator *evaluator, Operand sum, Poly poly) {
+    enum { LARGEST_ELEMENT = 1 << 16 };
+    uint64_t bits = LARGEST_ELEMENT;
+    EACH_MONOMIAL (term, &poly)
+        bits |= (uint64_t)term->coefficient;
+    int64_t size = (int64_t)lowest_bit(bits);
+    size = poly.count && poly.terms[poly.count - 1].coefficient < 0 ? -size : size;
+    Poly index = poly_quotient(poly, poly_constant(size));
+    if (poly.count < 2 || !fits_word(evaluator->survey, &index))
+        return add_exactly(evaluator, sum, poly);
+    return COMPUTE(evaluator, "mad.wide.s32", 64, low_word(evaluator, &index), integer_operand(size), sum);
+}
+
+static Operand evaluate(Evaluator *evaluator, Poly poly) {
+    return add_exactly(evaluator, integer_operand(0), poly);
+}
+
 Operand evaluate_ceiling(Evaluator *evaluator, Ceiling ceiling) {
-    Operand most = evaluate(evaluator, ceiling.items[0]);
+    Operand most = add_poly(evaluator, integer_operand(0), ceiling.items[0]);
     for (uint32_t i = 1; i < ceiling.count; i++)
-        most = COMPUTE(evaluator, "max.s64", 64, most, evaluate(evaluator, ceiling.items[i]));
+        most = COMPUTE(evaluator, "max.s64", 64, most, add_poly(evaluator, integer_operand(0), ceiling.items[i]));
     return most;
 }
 
@@ -199,8 +245,26 @@ static bool is_implied(const Survey *survey, const Requirement *requirement) {
     return false;
 }
 
+/* Near the end of 32 bits a little room is worth a shorter test: the small terms of a sum are
+ * taken at their most, and some is left for the offsets of its accesses. */
+static void simplify_requirement(const Survey *survey, Requirement *requirement) {
+    enum { SMALL = 1 << 12, ROOM = 1 << 14 };
+    Poly simple = requirement->poly;
+    if (requirement->high != INT32_MAX || requirement->low != INT64_MIN || simple.count - (constant_part(&simple) != 0) < 2)
+        return;
+    EACH_MONOMIAL (term, &requirement->poly) {
+        Poly part = poly_of_term(*term);
+        Interval range = known_range(survey, &part);
+        if (range.low > -SMALL && range.high < SMALL)
+            simple = poly_plus(poly_add(simple, part, -1), range.high);
+    }
+    *requirement = (Requirement){simple, INT64_MIN, INT32_MAX - ROOM, .context = requirement->context};
+}
+
 void check_requirements(Evaluator *evaluator) {
     const Survey *survey = evaluator->survey;
+    EACH_OF (requirement, survey->requirements)
+        simplify_requirement(survey, requirement);
     EACH_OF (requirement, survey->requirements) {
         Operand met = is_implied(survey, requirement) ? (Operand){0} : is_met(evaluator, requirement);
         for (uint32_t i = 0; met.kind && requirement->context && i < requirement->context->guards.count; i++) {

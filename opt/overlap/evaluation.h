@@ -19,8 +19,9 @@ Operand compute(Evaluator *evaluator, const char *mnemonic, unsigned bits, const
 void add_check(Evaluator *evaluator, Operand predicate);
 void check_requirements(Evaluator *evaluator);
 
-/* These give 64 bits: a register, or a literal. Wide atoms in the last are added modulo 2^64. */
-Operand evaluate(Evaluator *evaluator, Poly poly);
+/* These give 64 bits: a register, or a literal. The first two rest on the requirements, and
+ * only a base may wrap. */
+Operand add_poly(Evaluator *evaluator, Operand sum, Poly poly);
 Operand evaluate_ceiling(Evaluator *evaluator, Ceiling ceiling);
 Operand evaluate_base(Evaluator *evaluator, Poly base);
 Operand add_wide(Evaluator *evaluator, Operand a, Operand b);

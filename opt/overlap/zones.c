@@ -5,10 +5,9 @@
 
 typedef struct Zone {
     Poly base;
-    Ceiling below, above; /* the negative of its first byte's offset, and its last byte's */
+    Ceiling below, above; /* the negative of its first byte's offset, and the offset of its end */
     OriginSet origins;
-    bool is_written, is_unbounded, is_tested;
-    Operand first, span;
+    bool is_written, is_unbounded;
     uint8_t tag;
 } Zone;
 
@@ -84,7 +83,7 @@ static void place_access(Zoning *zoning, Access *access) {
     zone->is_written |= access->writes;
     zone->origins |= footprint_of(survey->pass, stmt).origins;
     zone->is_unbounded = zone->is_unbounded ||
-        !raise_ceiling(survey, context, poly_plus(offset, access_size(stmt) - 1), &zone->above) ||
+        !raise_ceiling(survey, context, poly_plus(offset, access_size(stmt)), &zone->above) ||
         !raise_ceiling(survey, context, poly_add(poly_constant(0), offset, -1), &zone->below) ||
         !discharge(survey, context, obligations);
 }
@@ -144,31 +143,40 @@ static bool needs_test(const Zoning *zoning, const Zone *a, const Zone *b) {
            may_overlap(origins, (Footprint){a->origins}, (Footprint){b->origins});
 }
 
-static void measure(Evaluator *evaluator, Zone *zone) {
-    prune_ceiling(evaluator->survey, &zone->below);
-    prune_ceiling(evaluator->survey, &zone->above);
+static Operand start_of(Evaluator *evaluator, const Zone *zone) {
     Operand base = evaluate_base(evaluator, zone->base);
-    if (zone->below.count == 1 && zone->above.count == 1) {
-        zone->first = add_wide(evaluator, base, evaluate(evaluator, poly_add(poly_constant(0), zone->below.items[0], -1)));
-        zone->span = evaluate(evaluator, poly_add(zone->above.items[0], zone->below.items[0], 1));
-        return;
-    }
-    Operand below = evaluate_ceiling(evaluator, zone->below);
-    zone->first = COMPUTE(evaluator, "sub.s64", 64, base, below);
-    zone->span = add_wide(evaluator, evaluate_ceiling(evaluator, zone->above), below);
+    return zone->below.count == 1 ? add_poly(evaluator, base, poly_add(poly_constant(0), zone->below.items[0], -1))
+                                  : COMPUTE(evaluator, "sub.s64", 64, base, evaluate_ceiling(evaluator, zone->below));
 }
 
-/* Modulo 2^64, b's last byte lies so far past a's first only if they share none. */
+static Operand end_of(Evaluator *evaluator, const Zone *zone) {
+    Operand base = evaluate_base(evaluator, zone->base);
+    return zone->above.count == 1 ? add_poly(evaluator, base, zone->above.items[0])
+                                  : add_wide(evaluator, base, evaluate_ceiling(evaluator, zone->above));
+}
+
+/* Modulo 2^64, they share a byte only if a starts less than both their lengths before b ends. */
 static void check_apart(Evaluator *evaluator, const Zone *a, const Zone *b) {
-    Operand distance = COMPUTE(evaluator, "sub.s64", 64, add_wide(evaluator, b->first, b->span), a->first);
-    add_check(evaluator, COMPUTE(evaluator, "setp.gt.u64", 1, distance, add_wide(evaluator, a->span, b->span)));
+    const Ceiling parts[] = {a->below, a->above, b->below, b->above};
+    Poly simple = poly_constant(0);
+    Operand room = integer_operand(0);
+    for (const Ceiling *part = parts; part < parts + COUNT_OF(parts); part++)
+        if (part->count == 1)
+            simple = poly_add(simple, part->items[0], -1);
+        else
+            room = COMPUTE(evaluator, "sub.s64", 64, room, evaluate_ceiling(evaluator, *part));
+    room = add_poly(evaluator, room, simple);
+    Operand start = start_of(evaluator, a);
+    Operand distance = COMPUTE(evaluator, "sub.s64", 64, start, end_of(evaluator, b));
+    add_check(evaluator, COMPUTE(evaluator, "setp.le.u64", 1, distance, room));
 }
 
-static void give_tag(Evaluator *evaluator, Zone *zone) {
-    if (!zone->tag) {
-        zone->tag = (uint8_t)++evaluator->survey->pass->fast_path->zones.count;
-        measure(evaluator, zone);
-    }
+static void give_tag(const Survey *survey, Zone *zone) {
+    if (zone->tag)
+        return;
+    zone->tag = (uint8_t)++survey->pass->fast_path->zones.count;
+    prune_ceiling(survey, &zone->below);
+    prune_ceiling(survey, &zone->above);
 }
 
 Zoning *find_zones(Survey *survey) {
@@ -186,8 +194,8 @@ bool test_zones(const Zoning *zoning, Evaluator *evaluator) {
         for (Zone **b = zoning->zones.items; *b != a; b++) {
             if (!needs_test(zoning, a, *b))
                 continue;
-            give_tag(evaluator, a);
-            give_tag(evaluator, *b);
+            give_tag(evaluator->survey, a);
+            give_tag(evaluator->survey, *b);
             check_apart(evaluator, a->is_written ? *b : a, a->is_written ? a : *b);
             known->apart[a->tag] |= 1U << (*b)->tag;
             known->apart[(*b)->tag] |= 1U << a->tag;
