@@ -16,8 +16,9 @@ static bool gains(Turn *turn, bool (*test)(Pass *)) {
         settle_phase(turn, KNOWING_MEMORY);
     turn->fast_path->distinct = (Distinct){0};
     forget_zones(&turn->pass);
-    bool is_kept = optimizer->rewrites > before.rewrites && refresh(turn) &&
-                   (optimizer->settings->passes_were_named || time_saved(plain, estimate(turn->pass.cfg)) > 0);
+    bool is_kept =
+        optimizer->rewrites > before.rewrites && refresh(turn) &&
+        (optimizer->settings->passes_were_named || time_saved(plain, estimate(turn->pass.cfg)) > 0);
     if (!is_kept)
         checkpoint_restore(&before, turn);
     /* The analyses may hold what the test showed. */
@@ -37,7 +38,8 @@ void test_memory(Turn *turn, Licence licence) {
         uint32_t count = count_loops_to_test(pass);
         if (turn->fast_path->loops_passed_over >= count)
             return;
-        if (!gains(turn, test_overlap_before_loop) || (refresh(turn) && count_loops_to_test(pass) == count))
+        if (!gains(turn, test_overlap_before_loop) ||
+            (refresh(turn) && count_loops_to_test(pass) == count))
             turn->fast_path->loops_passed_over++;
     }
 }

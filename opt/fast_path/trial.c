@@ -53,7 +53,8 @@ static void report_version(Turn *turn, const Stmt *at, const char *text) {
     Optimizer *optimizer = turn->optimizer;
     optimizer->report->tallies[fast_paths_index].applied++;
     if (optimizer->settings->remarks)
-        add_remark(optimizer, (Remark){REMARK_APPLIED, text, pass_table[fast_paths_index], turn->function, .at = site_of(turn->function, at)});
+        add_remark(optimizer, (Remark){REMARK_APPLIED, text, pass_table[fast_paths_index],
+                                       turn->function, .at = site_of(turn->function, at)});
 }
 
 /* Returns whether the result is kept. The function is left to be restored if not. */
@@ -77,7 +78,9 @@ static bool attempt(Trial *trial, FastPath *fast_path, bool may_fall_back) {
         return false;
     Pass *pass = &turn->pass;
     ConditionList conditions = take_conditions(pass);
-    const char *words = settings->remarks ? arena_format(&trial->arena, "%s", describe_conditions(pass, conditions)) : "";
+    const char *words =
+        settings->remarks ? arena_format(&trial->arena, "%s", describe_conditions(pass, conditions))
+                          : "";
     Builder at = builder_in_test(pass);
     if (conditions.count) {
         at.guard = build_test(pass, &at, conditions);
@@ -91,12 +94,17 @@ static bool attempt(Trial *trial, FastPath *fast_path, bool may_fall_back) {
     int64_t size = estimate(pass->cfg).size;
     EACH_POINTER (slow, fast_path->slow_loops) {
         finish_slow_loop(function, slow, settings->fallback_traps);
-        report_version(turn, slow->stmt->next, "a loop has a fast path where what it writes is apart from what it reads");
+        report_version(turn, slow->stmt->next,
+                       "a loop has a fast path where what it writes is apart from what it reads");
     }
     if (conditions.count) {
         remove_statement(function, at.after);
         attach_fallback(at, at.guard, fallback, settings->fallback_traps);
-        report_version(turn, function->first, arena_format(&trial->arena, "has a fast path where %s; about %" PRId64 " instructions against %" PRId64, words, size, trial->original.size));
+        report_version(turn, function->first,
+                       arena_format(&trial->arena,
+                                    "has a fast path where %s; about %" PRId64
+                                    " instructions against %" PRId64,
+                                    words, size, trial->original.size));
     }
     return true;
 }
@@ -122,7 +130,8 @@ static void hold_trial(Trial *trial) {
     trial->original = estimate(turn->pass.cfg);
     bool is_forced = trial->constants.count || optimizer->settings->passes_were_named ||
                      may_gain_from_distinct(&turn->pass);
-    if (!is_forced && !may_gain_from_overlap_test(&turn->pass) && !version_pays(trial->original, best_prospect(&turn->pass, trial->original)))
+    if (!is_forced && !may_gain_from_overlap_test(&turn->pass) &&
+        !version_pays(trial->original, best_prospect(&turn->pass, trial->original)))
         return;
     trial->start = checkpoint_take(&trial->arena, turn);
     Missed missed[PASS_COUNT];

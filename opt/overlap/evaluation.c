@@ -12,16 +12,20 @@ typedef struct Computed {
 } Computed;
 
 static bool are_same(Operand a, Operand b) {
-    return a.kind == b.kind && a.number == b.number && (a.kind == OPERAND_INTEGER || a.reg == b.reg);
+    return a.kind == b.kind && a.number == b.number &&
+           (a.kind == OPERAND_INTEGER || a.reg == b.reg);
 }
 
-Operand compute(Evaluator *evaluator, const char *mnemonic, unsigned bits, const Operand *inputs, uint32_t count) {
+Operand compute(Evaluator *evaluator, const char *mnemonic, unsigned bits, const Operand *inputs,
+                uint32_t count) {
     Pass *pass = evaluator->survey->pass;
     Computed made = {mnemonic};
     memcpy(made.inputs, inputs, count * sizeof *inputs);
     EACH_OF (earlier, evaluator->computed)
-        if (strcmp(earlier->mnemonic, mnemonic) == 0 && are_same(earlier->inputs[0], made.inputs[0]) &&
-            are_same(earlier->inputs[1], made.inputs[1]) && are_same(earlier->inputs[2], made.inputs[2]))
+        if (strcmp(earlier->mnemonic, mnemonic) == 0 &&
+            are_same(earlier->inputs[0], made.inputs[0]) &&
+            are_same(earlier->inputs[1], made.inputs[1]) &&
+            are_same(earlier->inputs[2], made.inputs[2]))
             return earlier->result;
     made.result = evaluator->survey->loop ? build(&evaluator->at, mnemonic, inputs, count)
                                           : compute_in_test(pass, mnemonic, bits, inputs, count);
@@ -34,12 +38,15 @@ void add_check(Evaluator *evaluator, Operand predicate) {
         if (are_same(*earlier, predicate))
             return;
     PUSH(evaluator->survey->pass->scratch, evaluator->checks, predicate);
-    evaluator->passes = evaluator->passes.kind ? COMPUTE(evaluator, "and.pred", 1, evaluator->passes, predicate) : predicate;
+    evaluator->passes = evaluator->passes.kind
+                            ? COMPUTE(evaluator, "and.pred", 1, evaluator->passes, predicate)
+                            : predicate;
 }
 
 static Operand fixed_operand(Evaluator *evaluator, ValueId id) {
     Pass *pass = evaluator->survey->pass;
-    return evaluator->survey->loop ? register_operand(value_of(pass->ssa, id)->reg) : value_in_test(pass, id);
+    return evaluator->survey->loop ? register_operand(value_of(pass->ssa, id)->reg)
+                                   : value_in_test(pass, id);
 }
 
 static bool is_wide(Operand operand) {
@@ -61,7 +68,8 @@ static Operand evaluate_atom(Evaluator *evaluator, AtomId id) {
     const Atom *atom = evaluator->survey->atoms[id];
     if (atom->kind == ATOM_FIXED)
         return atom->value ? fixed_operand(evaluator, atom->value)
-                           : COMPUTE(evaluator, "mov.u32", 32, (Operand){.kind = OPERAND_SPECIAL, .special = atom->special});
+                           : COMPUTE(evaluator, "mov.u32", 32,
+                                     (Operand){.kind = OPERAND_SPECIAL, .special = atom->special});
     if (atom->kind == ATOM_QUOTIENT) {
         Operand whole = evaluate(evaluator, atom->limit);
         int64_t count = bits_of((uint64_t)constant_part(&atom->scale)) - 1;
@@ -70,7 +78,8 @@ static Operand evaluate_atom(Evaluator *evaluator, AtomId id) {
     }
     Operand stride = narrow(evaluator, evaluate_atom(evaluator, atom->of));
     if (atom->kind == ATOM_BELOW_ZERO) {
-        add_check(evaluator, COMPUTE(evaluator, "setp.ne.s32", 1, stride, integer_operand(INT32_MIN)));
+        add_check(evaluator,
+                  COMPUTE(evaluator, "setp.ne.s32", 1, stride, integer_operand(INT32_MIN)));
         stride = COMPUTE(evaluator, "neg.s32", 32, stride);
     }
     return COMPUTE(evaluator, "max.s32", 32, stride, integer_operand(0));
@@ -84,17 +93,21 @@ static Operand is_within(Evaluator *evaluator, Operand value, int64_t low, int64
         return is_within(evaluator, widened(evaluator, value), low, high);
     if (wide && !low && high < most)
         return COMPUTE(evaluator, "setp.le.u64", 1, value, integer_operand(high));
-    Operand above = low > least ? COMPUTE(evaluator, wide ? "setp.ge.s64" : "setp.ge.s32", 1, value, integer_operand(low)) : (Operand){0};
+    Operand above = low > least ? COMPUTE(evaluator, wide ? "setp.ge.s64" : "setp.ge.s32", 1, value,
+                                          integer_operand(low))
+                                : (Operand){0};
     if (high >= most)
         return above;
-    Operand below = COMPUTE(evaluator, wide ? "setp.le.s64" : "setp.le.s32", 1, value, integer_operand(high));
+    Operand below =
+        COMPUTE(evaluator, wide ? "setp.le.s64" : "setp.le.s32", 1, value, integer_operand(high));
     return above.kind ? COMPUTE(evaluator, "and.pred", 1, above, below) : below;
 }
 
 static uint64_t largest(const Evaluator *evaluator, uint32_t atoms) {
     Poly term = poly_of_term((Monomial){1, atoms});
     Interval range = known_range(evaluator->survey, &term);
-    return magnitude(range.low) > magnitude(range.high) ? magnitude(range.low) : magnitude(range.high);
+    return magnitude(range.low) > magnitude(range.high) ? magnitude(range.low)
+                                                        : magnitude(range.high);
 }
 
 /* It is 32 bits wide if it fits them, as it is checked to where it might exceed `most`. */
@@ -136,15 +149,17 @@ static bool fits_word(const Survey *survey, const Poly *poly) {
 
 static Operand low_word_of_product(Evaluator *evaluator, uint32_t atoms) {
     Operand last = narrow(evaluator, evaluate_atom(evaluator, atoms & 0xff));
-    return atoms <= 0xff ? last : COMPUTE(evaluator, "mul.lo.s32", 32, low_word_of_product(evaluator, atoms >> 8), last);
+    return atoms <= 0xff ? last
+                         : COMPUTE(evaluator, "mul.lo.s32", 32,
+                                   low_word_of_product(evaluator, atoms >> 8), last);
 }
 
 static Operand low_word(Evaluator *evaluator, const Poly *poly) {
     Operand sum = integer_operand(sign_extend((uint64_t)constant_part(poly), 32));
-    EACH_MONOMIAL (term, poly)
-        if (term->atoms)
-            sum = COMPUTE(evaluator, "mad.lo.s32", 32, low_word_of_product(evaluator, term->atoms),
-                          integer_operand(sign_extend((uint64_t)term->coefficient, 32)), sum);
+    EACH_MONOMIAL(term, poly)
+    if (term->atoms)
+        sum = COMPUTE(evaluator, "mad.lo.s32", 32, low_word_of_product(evaluator, term->atoms),
+                      integer_operand(sign_extend((uint64_t)term->coefficient, 32)), sum);
     return sum;
 }
 
@@ -160,7 +175,8 @@ static Operand add_exactly(Evaluator *evaluator, Operand sum, Poly poly) {
         if (factor.number == 1 && (is_wide(product) || sum.kind == OPERAND_INTEGER))
             sum = add_wide(evaluator, sum, widened(evaluator, product));
         else
-            sum = COMPUTE(evaluator, is_wide(product) ? "mad.lo.s64" : "mad.wide.s32", 64, product, factor, sum);
+            sum = COMPUTE(evaluator, is_wide(product) ? "mad.lo.s64" : "mad.wide.s32", 64, product,
+                          factor, sum);
     }
     return add_wide(evaluator, sum, integer_operand(constant_part(&poly)));
 }
@@ -169,14 +185,16 @@ static Operand add_exactly(Evaluator *evaluator, Operand sum, Poly poly) {
 Operand add_poly(Evaluator *evaluator, Operand sum, Poly poly) {
     enum { LARGEST_ELEMENT = 1 << 16 };
     uint64_t bits = LARGEST_ELEMENT;
-    EACH_MONOMIAL (term, &poly)
-        bits |= (uint64_t)term->coefficient;
+    EACH_MONOMIAL(term, &poly)
+    bits |= (uint64_t)term->coefficient;
     int64_t size = (int64_t)lowest_bit(bits);
     size = poly.count && poly.terms[poly.count - 1].coefficient < 0 ? -size : size;
     Poly index = poly_quotient(poly, poly_constant(size));
     if (poly.count < 2 || !fits_word(evaluator->survey, &index))
         return add_exactly(evaluator, sum, poly);
-    return COMPUTE(evaluator, "mad.wide.s32", 64, low_word(evaluator, &index), integer_operand(size), sum);
+    return add_wide(
+        evaluator, sum,
+        COMPUTE(evaluator, "mul.wide.s32", 64, low_word(evaluator, &index), integer_operand(size)));
 }
 
 static Operand evaluate(Evaluator *evaluator, Poly poly) {
@@ -186,14 +204,15 @@ static Operand evaluate(Evaluator *evaluator, Poly poly) {
 Operand evaluate_ceiling(Evaluator *evaluator, Ceiling ceiling) {
     Operand most = add_poly(evaluator, integer_operand(0), ceiling.items[0]);
     for (uint32_t i = 1; i < ceiling.count; i++)
-        most = COMPUTE(evaluator, "max.s64", 64, most, add_poly(evaluator, integer_operand(0), ceiling.items[i]));
+        most = COMPUTE(evaluator, "max.s64", 64, most,
+                       add_poly(evaluator, integer_operand(0), ceiling.items[i]));
     return most;
 }
 
 Operand evaluate_base(Evaluator *evaluator, Poly base) {
     Operand sum = integer_operand(0);
-    EACH_MONOMIAL (term, &base)
-        sum = add_wide(evaluator, sum, evaluate_atom(evaluator, (AtomId)term->atoms));
+    EACH_MONOMIAL(term, &base)
+    sum = add_wide(evaluator, sum, evaluate_atom(evaluator, (AtomId)term->atoms));
     return sum;
 }
 
@@ -203,14 +222,16 @@ static Operand is_met(Evaluator *evaluator, const Requirement *requirement) {
     int64_t low = requirement->low == INT64_MIN ? INT64_MIN : requirement->low - constant;
     int64_t high = requirement->high >= LARGEST_TERM ? INT64_MAX : requirement->high - constant;
     Poly varying = poly_plus(requirement->poly, -constant);
-    const Monomial *only = varying.count == 1 && varying.terms->atoms <= 0xff ? varying.terms : NULL;
+    const Monomial *only =
+        varying.count == 1 && varying.terms->atoms <= 0xff ? varying.terms : NULL;
     if (!varying.count) {
         evaluator->is_too_large |= low > 0 || high < 0 || requirement->multiple;
         return (Operand){0};
     }
     if (requirement->multiple) {
         Operand value = narrow(evaluator, evaluate(evaluator, requirement->poly));
-        value = COMPUTE(evaluator, "and.b32", 32, value, integer_operand(requirement->multiple - 1));
+        value =
+            COMPUTE(evaluator, "and.b32", 32, value, integer_operand(requirement->multiple - 1));
         return COMPUTE(evaluator, "setp.eq.u32", 1, value, integer_operand(0));
     }
     if (only && only->coefficient == 1)
@@ -250,15 +271,17 @@ static bool is_implied(const Survey *survey, const Requirement *requirement) {
 static void simplify_requirement(const Survey *survey, Requirement *requirement) {
     enum { SMALL = 1 << 12, ROOM = 1 << 14 };
     Poly simple = requirement->poly;
-    if (requirement->high != INT32_MAX || requirement->low != INT64_MIN || simple.count - (constant_part(&simple) != 0) < 2)
+    if (requirement->high != INT32_MAX || requirement->low != INT64_MIN ||
+        simple.count - (constant_part(&simple) != 0) < 2)
         return;
-    EACH_MONOMIAL (term, &requirement->poly) {
+    EACH_MONOMIAL(term, &requirement->poly) {
         Poly part = poly_of_term(*term);
         Interval range = known_range(survey, &part);
         if (range.low > -SMALL && range.high < SMALL)
             simple = poly_plus(poly_add(simple, part, -1), range.high);
     }
-    *requirement = (Requirement){simple, INT64_MIN, INT32_MAX - ROOM, .context = requirement->context};
+    *requirement =
+        (Requirement){simple, INT64_MIN, INT32_MAX - ROOM, .context = requirement->context};
 }
 
 void check_requirements(Evaluator *evaluator) {
@@ -266,11 +289,14 @@ void check_requirements(Evaluator *evaluator) {
     EACH_OF (requirement, survey->requirements)
         simplify_requirement(survey, requirement);
     EACH_OF (requirement, survey->requirements) {
-        Operand met = is_implied(survey, requirement) ? (Operand){0} : is_met(evaluator, requirement);
-        for (uint32_t i = 0; met.kind && requirement->context && i < requirement->context->guards.count; i++) {
+        Operand met =
+            is_implied(survey, requirement) ? (Operand){0} : is_met(evaluator, requirement);
+        for (uint32_t i = 0;
+             met.kind && requirement->context && i < requirement->context->guards.count; i++) {
             Guard guard = requirement->context->guards.items[i];
             Operand skips = fixed_operand(evaluator, guard.predicate);
-            met = COMPUTE(evaluator, "or.pred", 1, met, guard.holds ? COMPUTE(evaluator, "not.pred", 1, skips) : skips);
+            met = COMPUTE(evaluator, "or.pred", 1, met,
+                          guard.holds ? COMPUTE(evaluator, "not.pred", 1, skips) : skips);
         }
         if (met.kind)
             add_check(evaluator, met);

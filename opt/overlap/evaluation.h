@@ -1,4 +1,5 @@
-/* The instructions that compute polynomials of what is fixed, exactly or else with a failed test. */
+/* The instructions that compute polynomials of what is fixed, exactly or else with a failed test.
+ */
 #ifndef OPT_OVERLAP_EVALUATION_H
 #define OPT_OVERLAP_EVALUATION_H
 
@@ -13,8 +14,10 @@ typedef struct Evaluator {
     LIST(struct Computed) computed;
 } Evaluator;
 
-#define COMPUTE(evaluator, mnemonic, bits, ...) compute(evaluator, mnemonic, bits, OPERANDS(__VA_ARGS__))
-Operand compute(Evaluator *evaluator, const char *mnemonic, unsigned bits, const Operand *inputs, uint32_t count);
+#define COMPUTE(evaluator, mnemonic, bits, ...)                                                    \
+    compute(evaluator, mnemonic, bits, OPERANDS(__VA_ARGS__))
+Operand compute(Evaluator *evaluator, const char *mnemonic, unsigned bits, const Operand *inputs,
+                uint32_t count);
 
 void add_check(Evaluator *evaluator, Operand predicate);
 void check_requirements(Evaluator *evaluator);

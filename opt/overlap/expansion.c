@@ -47,22 +47,22 @@ static bool is_fixed(const Survey *survey, ValueId id) {
 }
 
 static bool has_variable(const Survey *survey, const Poly *poly, AtomKind least) {
-    EACH_MONOMIAL (term, poly)
-        EACH_ATOM (atom, term)
-            if (survey->atoms[atom]->kind >= least)
-                return true;
+    EACH_MONOMIAL(term, poly)
+    EACH_ATOM(atom, term)
+    if (survey->atoms[atom]->kind >= least)
+        return true;
     return !poly->is_valid;
 }
 
 /* What bounds a variable is a size. No pointer may, since bounds must fit 32 bits. */
 static bool note_sizes(Survey *survey, const Poly *poly) {
-    EACH_MONOMIAL (term, poly)
-        EACH_ATOM (id, term) {
-            Atom *atom = survey->atoms[id];
-            if (atom->is_wide && roles_of(survey->pass)[atom->value].may_point)
-                return false;
-            atom->is_size = true;
-        }
+    EACH_MONOMIAL(term, poly)
+    EACH_ATOM(id, term) {
+        Atom *atom = survey->atoms[id];
+        if (atom->is_wide && roles_of(survey->pass)[atom->value].may_point)
+            return false;
+        atom->is_size = true;
+    }
     return poly->is_valid;
 }
 
@@ -80,17 +80,20 @@ static Poly fixed_value(Survey *survey, ValueId id) {
     if (!atom)
         atom = add_atom(survey, &(Atom){ATOM_FIXED, key, .low = INT32_MIN, INT32_MAX, id,
                                         sum.constant, .is_wide = bits == 64});
-    return atom ? poly_plus(poly_atom(atom),
-                            sign_extend((uint64_t)sum.constant - (uint64_t)survey->atoms[atom]->constant, bits))
-                : INVALID_POLY;
+    return atom
+               ? poly_plus(poly_atom(atom), sign_extend((uint64_t)sum.constant -
+                                                            (uint64_t)survey->atoms[atom]->constant,
+                                                        bits))
+               : INVALID_POLY;
 }
 
 static Poly ranged(Survey *survey, const void *key, uint32_t rank, int64_t high, Poly limit) {
     AtomId atom = find_atom(survey, ATOM_RANGED, key);
-    return poly_of_atom(atom ? atom
-                             : add_atom(survey, &(Atom){ATOM_RANGED, key, rank, .high = high,
-                                                        .scale = poly_constant(1), limit,
-                                                        is_constant(&limit) && high > WIDEST_TIGHT_RANGE}));
+    return poly_of_atom(
+        atom ? atom
+             : add_atom(survey,
+                        &(Atom){ATOM_RANGED, key, rank, .high = high, .scale = poly_constant(1),
+                                limit, is_constant(&limit) && high > WIDEST_TIGHT_RANGE}));
 }
 
 static Poly expand_special(Survey *survey, const Special *special) {
@@ -108,7 +111,8 @@ static Poly expand_special(Survey *survey, const Special *special) {
     Poly limit = is_thread || is_block
                      ? poly_plus(expand_special(survey, special_named(size, strlen(size))), -1)
                      : poly_constant((int64_t)special->max);
-    return ranged(survey, special, is_block ? BLOCK_RANK : THREAD_RANK, (int64_t)special->max, limit);
+    return ranged(survey, special, is_block ? BLOCK_RANK : THREAD_RANK, (int64_t)special->max,
+                  limit);
 }
 
 static Poly expand_operand(Expansion at, const Operand *operand, unsigned bits) {
@@ -117,8 +121,9 @@ static Poly expand_operand(Expansion at, const Operand *operand, unsigned bits) 
     if (operand->selector || (operand->flags & MINUS))
         return INVALID_POLY;
     Poly base = operand->kind == OPERAND_SPECIAL ? expand_special(at.survey, operand->special)
-                : operand->kind == OPERAND_REGISTER && operand->value ? expand_value(at, operand->value)
-                                                                      : INVALID_POLY;
+                : operand->kind == OPERAND_REGISTER && operand->value
+                    ? expand_value(at, operand->value)
+                    : INVALID_POLY;
     return poly_plus(base, operand->number);
 }
 
@@ -129,10 +134,12 @@ static Poly expand_as(Expansion at, const Operand *operand, Type type, unsigned 
 
 static Poly expand_sum(Expansion at, const Linear *linear) {
     Poly sum = poly_constant(0);
-    for (const Addend *addend = linear->addends; addend < linear->addends + linear->count; addend++) {
+    for (const Addend *addend = linear->addends; addend < linear->addends + linear->count;
+         addend++) {
         int64_t count = 0;
         if (addend->type.bits < 32 ||
-            (addend->is_shifted && (!constant_of(ssa_of(at), addend->factor, 32, &count) || count < 0 || count > 31)))
+            (addend->is_shifted &&
+             (!constant_of(ssa_of(at), addend->factor, 32, &count) || count < 0 || count > 31)))
             return INVALID_POLY;
         Poly term = expand_as(at, addend->operand, addend->type, linear->bits);
         if (addend->factor && !addend->is_shifted && term.is_valid)
@@ -163,26 +170,31 @@ static Poly expand_mask(Expansion at, const Stmt *def) {
                     !polys_equal(&survey->atoms[atom]->limit, &n)))
         atom--;
     if (!atom)
-        atom = add_atom(survey, &(Atom){ATOM_QUOTIENT, .rank = QUOTIENT_RANK, .high = INT32_MAX / scale,
-                                        .scale = poly_constant(scale), n});
+        atom =
+            add_atom(survey, &(Atom){ATOM_QUOTIENT, .rank = QUOTIENT_RANK,
+                                     .high = INT32_MAX / scale, .scale = poly_constant(scale), n});
     obliged(at, n, interval_between(0, INT32_MAX, 1));
-    return poly_add(keeps_low ? n : poly_constant(0), poly_of_atom(atom), keeps_low ? -scale : scale);
+    return poly_add(keeps_low ? n : poly_constant(0), poly_of_atom(atom),
+                    keeps_low ? -scale : scale);
 }
 
 /* `counted` is `first + step * iteration`, and the loop goes on while it compares so with `end`. */
-static void limit_by_counter(Expansion at, AtomId id, Poly counted, Compare stays, Poly end, Type type) {
+static void limit_by_counter(Expansion at, AtomId id, Poly counted, Compare stays, Poly end,
+                             Type type) {
     Atom *iteration = at.survey->atoms[id];
     Poly first;
     Poly step = poly_coefficient(&counted, id, &first);
     int64_t sign = constant_part(&step) < 0 ? -1 : 1;
     stays = sign > 0 ? stays : compare_swapped(stays);
-    if (step.count != 1 || step.terms->coefficient * sign < 0 || has_variable(at.survey, &step, ATOM_QUOTIENT) || poly_has(&end, id) ||
+    if (step.count != 1 || step.terms->coefficient * sign < 0 ||
+        has_variable(at.survey, &step, ATOM_QUOTIENT) || poly_has(&end, id) ||
         (stays == CMP_NE ? !is_constant(&step) : stays != CMP_LT && stays != CMP_LE))
         return;
     Poly gap = poly_add(poly_constant(0), poly_add(end, first, -1), sign);
     iteration->scale = poly_add(poly_constant(0), step, sign);
     iteration->must_divide = stays == CMP_NE;
-    Poly limit = stays == CMP_NE ? gap : poly_plus(poly_add(gap, iteration->scale, 1), -(stays == CMP_LT));
+    Poly limit =
+        stays == CMP_NE ? gap : poly_plus(poly_add(gap, iteration->scale, 1), -(stays == CMP_LT));
     if (!note_sizes(at.survey, &limit) || !note_sizes(at.survey, &step) ||
         (stays != CMP_NE && !note_sizes(at.survey, &end)))
         return;
@@ -205,7 +217,8 @@ static void find_limit(Expansion at, const Loop *loop, AtomId id) {
                            ? integer_comparison(ssa_of(at), guard_of(branch)->value)
                            : NULL;
     const Block *inside = test ? exiting->succs[!loop_contains(loop, exiting->succs[0])] : NULL;
-    if (!test || exiting->loop != loop || !dominates(exiting, loop->latch) || test->mnemonic->type.bits < 32 ||
+    if (!test || exiting->loop != loop || !dominates(exiting, loop->latch) ||
+        test->mnemonic->type.bits < 32 ||
         loop_contains(loop, exiting->succs[inside == exiting->succs[0]]))
         return;
     Type type = test->mnemonic->type;
@@ -225,11 +238,11 @@ static void find_limit(Expansion at, const Loop *loop, AtomId id) {
         limit_by_counter(at, id, right, compare_swapped(stays), left, type);
     iteration->obligations = made;
     /* All else that the comparison reads must stay as it is while the loop runs. */
-    EACH_MONOMIAL (term, &iteration->limit)
-        EACH_ATOM (atom, term)
-            if (at.survey->atoms[atom]->rank > FIRST_VALUE_RANK &&
-                loop_contains(loop, home_of(ssa_of(at), at.survey->atoms[atom]->rank - FIRST_VALUE_RANK)))
-                iteration->limit.is_valid = false;
+    EACH_MONOMIAL(term, &iteration->limit)
+    EACH_ATOM(atom, term)
+    if (at.survey->atoms[atom]->rank > FIRST_VALUE_RANK &&
+        loop_contains(loop, home_of(ssa_of(at), at.survey->atoms[atom]->rank - FIRST_VALUE_RANK)))
+        iteration->limit.is_valid = false;
 }
 
 static Poly expand_iteration(Expansion at, const Loop *loop) {
@@ -237,10 +250,10 @@ static Poly expand_iteration(Expansion at, const Loop *loop) {
     if (id)
         return poly_atom(id);
     uint32_t trips = trip_count(scalars_of(at.survey->pass), loop);
-    id = add_atom(at.survey,
-                  &(Atom){ATOM_ITERATION, loop, FIRST_VALUE_RANK + ssa_of(at)->first_phi[loop->header->id],
-                          .high = INT64_MAX, .scale = poly_constant(1),
-                          trips ? poly_constant(trips - 1) : INVALID_POLY});
+    id = add_atom(at.survey, &(Atom){ATOM_ITERATION, loop,
+                                     FIRST_VALUE_RANK + ssa_of(at)->first_phi[loop->header->id],
+                                     .high = INT64_MAX, .scale = poly_constant(1),
+                                     trips ? poly_constant(trips - 1) : INVALID_POLY});
     if (id && !trips) {
         at.survey->atoms[id]->context = context_of(at.survey, loop->header);
         find_limit(at, loop, id);
@@ -254,7 +267,9 @@ static Poly expand_counter(Expansion at, ValueId id, const Loop *loop) {
     if (!loop->latch || header->pred_count != 2)
         return INVALID_POLY;
     AtomId atom = find_atom(at.survey, ATOM_CHOICE, phi);
-    Unknown unknown = {id, atom ? atom : add_atom(at.survey, &(Atom){ATOM_CHOICE, phi, FIRST_VALUE_RANK + id}), at.unknown};
+    Unknown unknown = {
+        id, atom ? atom : add_atom(at.survey, &(Atom){ATOM_CHOICE, phi, FIRST_VALUE_RANK + id}),
+        at.unknown};
     uint32_t round = header->preds[1] == loop->latch;
     Expansion inside = {at.survey, at.obligations, &unknown};
     uint32_t obliged_before = at.obligations->count;
@@ -317,7 +332,8 @@ static Poly expand_value(Expansion at, ValueId id) {
     at.obligations->count = obliged_before;
     if (is_fixed(survey, id))
         return fixed_value(survey, id);
-    Interval range = interval_as(own_range(scalars_of(survey->pass), id), (Type){CLASS_SIGNED, type.bits});
+    Interval range =
+        interval_as(own_range(scalars_of(survey->pass), id), (Type){CLASS_SIGNED, type.bits});
     if (range.low < INT32_MIN || range.high > UINT32_MAX)
         return INVALID_POLY;
     return poly_plus(ranged(survey, value, FIRST_VALUE_RANK + id, range.high - range.low,
@@ -330,11 +346,12 @@ Poly expand(Survey *survey, const Operand *operand, ObligationList *obligations)
 }
 
 /* lesser + gap <= greater */
-static void add_order(Survey *survey, Context *context, const Operand *lesser, const Operand *greater,
-                      int64_t gap, Type type) {
-    const Stmt *def = is_plain_register(lesser) ? definition_of(survey->pass->ssa, lesser->value) : NULL;
-    if (def && !survey->loop && is_integer_op(def, OP_MAX, 3, 0) && def->mnemonic->type.kind == type.kind &&
-        --survey->steps_left > 0) {
+static void add_order(Survey *survey, Context *context, const Operand *lesser,
+                      const Operand *greater, int64_t gap, Type type) {
+    const Stmt *def =
+        is_plain_register(lesser) ? definition_of(survey->pass->ssa, lesser->value) : NULL;
+    if (def && !survey->loop && is_integer_op(def, OP_MAX, 3, 0) &&
+        def->mnemonic->type.kind == type.kind && --survey->steps_left > 0) {
         add_order(survey, context, &def->operands[1], greater, gap, type);
         add_order(survey, context, &def->operands[2], greater, gap, type);
         return;
@@ -349,7 +366,8 @@ static void add_order(Survey *survey, Context *context, const Operand *lesser, c
         PUSH(survey->pass->scratch, context->constraints, constraint);
 }
 
-static void add_condition(Survey *survey, Context *context, const Operand *predicate, bool holds, int depth) {
+static void add_condition(Survey *survey, Context *context, const Operand *predicate, bool holds,
+                          int depth) {
     const Ssa *ssa = survey->pass->ssa;
     if (!is_plain_register(predicate) || depth > DEEPEST_CONDITION ||
         (survey->loop && !loop_contains(survey->loop, home_of(ssa, predicate->value))))
@@ -358,13 +376,17 @@ static void add_condition(Survey *survey, Context *context, const Operand *predi
     if (def && def->mnemonic->compare > CMP_NE && def->mnemonic->type.bits >= 32 &&
         (!survey->loop || loop_contains(survey->loop, block_of(ssa->cfg, def)))) {
         Type type = def->mnemonic->type;
-        Compare compare = holds ? def->mnemonic->compare : compare_inverted(def->mnemonic->compare, type);
+        Compare compare =
+            holds ? def->mnemonic->compare : compare_inverted(def->mnemonic->compare, type);
         bool rises = compare <= CMP_LE;
         add_order(survey, context, &def->operands[rises ? 1 : 2], &def->operands[rises ? 2 : 1],
                   compare == CMP_LT || compare == CMP_GT, type);
     }
     def = definition_of(ssa, predicate->value);
-    for (uint32_t i = 1; def && (is_opcode(def, holds ? OP_AND : OP_OR) || is_opcode(def, OP_NOT)) && i < def->count; i++) {
+    for (uint32_t i = 1;
+         def && (is_opcode(def, holds ? OP_AND : OP_OR) || is_opcode(def, OP_NOT)) &&
+         i < def->count;
+         i++) {
         bool flipped = is_opcode(def, OP_NOT) != ((def->operands[i].flags & NEGATED) != 0);
         add_condition(survey, context, &def->operands[i], holds != flipped, depth + 1);
     }
@@ -372,7 +394,8 @@ static void add_condition(Survey *survey, Context *context, const Operand *predi
 
 const Context *context_of(Survey *survey, const Block *block) {
     Context *context = NEW(survey->pass->scratch, Context);
-    for (int steps = 0; steps < FARTHEST_SCAN && block->dominator; steps++, block = block->dominator) {
+    for (int steps = 0; steps < FARTHEST_SCAN && block->dominator;
+         steps++, block = block->dominator) {
         bool holds;
         const Operand *guard = guard_of_way_in(block, &holds);
         if (survey->loop && !loop_contains(survey->loop, block->dominator))

@@ -14,29 +14,37 @@ typedef struct Search {
     int depth;
 } Search;
 
-static bool discharge_at(Search outer, const Context *context, ObligationList obligations, bool is_guarded);
+static bool discharge_at(Search outer, const Context *context, ObligationList obligations,
+                         bool is_guarded);
 
 Interval known_range(const Survey *survey, const Poly *poly) {
     Wide sum[2] = {0};
-    EACH_MONOMIAL (term, poly) {
+    EACH_MONOMIAL(term, poly) {
         Interval product = interval_of(term->coefficient);
-        EACH_ATOM (id, term) {
+        EACH_ATOM(id, term) {
             const Atom *atom = survey->atoms[id];
             Wide most = (Wide)magnitude(product.low) + magnitude(product.high);
-            if (most > INT64_MAX || most * ((Wide)magnitude(atom->low) + magnitude(atom->high)) > INT64_MAX)
-                product = product.low >= 0 && atom->low >= 0   ? interval_between(0, INT64_MAX, 1)
+            if (most > INT64_MAX ||
+                most * ((Wide)magnitude(atom->low) + magnitude(atom->high)) > INT64_MAX)
+                product = product.low >= 0 && atom->low >= 0    ? interval_between(0, INT64_MAX, 1)
                           : product.high <= 0 && atom->low >= 0 ? interval_between(INT64_MIN, 0, 1)
                                                                 : interval_any(64);
             else
-                product = interval_multiply(product, interval_between(atom->low, atom->high, 1), 64);
+                product =
+                    interval_multiply(product, interval_between(atom->low, atom->high, 1), 64);
         }
         sum[0] += product.low == INT64_MIN ? (Wide)INT64_MIN * MOST_MONOMIALS * 2 : product.low;
         sum[1] += product.high == INT64_MAX ? (Wide)INT64_MAX * MOST_MONOMIALS * 2 : product.high;
     }
     if (!poly->is_valid)
         return interval_any(64);
-    return (Interval){sum[0] < INT64_MIN ? INT64_MIN : sum[0] > INT64_MAX ? INT64_MAX - 1 : (int64_t)sum[0],
-                      sum[1] > INT64_MAX ? INT64_MAX : sum[1] < INT64_MIN ? INT64_MIN + 1 : (int64_t)sum[1], 1};
+    return (Interval){sum[0] < INT64_MIN   ? INT64_MIN
+                      : sum[0] > INT64_MAX ? INT64_MAX - 1
+                                           : (int64_t)sum[0],
+                      sum[1] > INT64_MAX   ? INT64_MAX
+                      : sum[1] < INT64_MIN ? INT64_MIN + 1
+                                           : (int64_t)sum[1],
+                      1};
 }
 
 static bool is_at_least(const Survey *survey, Poly a, Poly b) {
@@ -60,27 +68,28 @@ static void require(Survey *survey, Requirement requirement) {
 
 /* The ranges of the atoms take this for granted. */
 static void require_narrow(Survey *survey, const Poly *poly) {
-    EACH_MONOMIAL (term, poly)
-        EACH_ATOM (id, term)
-            if (survey->atoms[id]->is_wide) {
-                survey->atoms[id]->is_wide = false;
-                require(survey, (Requirement){poly_atom((AtomId)id), INT32_MIN, INT32_MAX});
-            }
+    EACH_MONOMIAL(term, poly)
+    EACH_ATOM(id, term)
+    if (survey->atoms[id]->is_wide) {
+        survey->atoms[id]->is_wide = false;
+        require(survey, (Requirement){poly_atom((AtomId)id), INT32_MIN, INT32_MAX});
+    }
 }
 
 static Poly part_of_stride(Survey *survey, AtomKind kind, AtomId of) {
     AtomId atom = find_atom(survey, kind, survey->atoms[of]);
     int64_t most = (int64_t)INT32_MAX + (kind == ATOM_BELOW_ZERO);
-    return poly_of_atom(atom ? atom : add_atom(survey, &(Atom){kind, survey->atoms[of], .high = most, .of = of}));
+    return poly_of_atom(
+        atom ? atom : add_atom(survey, &(Atom){kind, survey->atoms[of], .high = most, .of = of}));
 }
 
 /* Into two sums of terms that are never negative: coefficient = parts[0] - parts[1]. */
 static bool split_by_sign(Survey *survey, const Poly *coefficient, Poly parts[2]) {
     parts[0] = parts[1] = poly_constant(0);
     require_narrow(survey, coefficient);
-    EACH_MONOMIAL (term, coefficient) {
+    EACH_MONOMIAL(term, coefficient) {
         AtomId stride = 0;
-        EACH_ATOM (id, term) {
+        EACH_ATOM(id, term) {
             Atom *atom = survey->atoms[id];
             if (atom->low < 0 && is_variable(atom))
                 return false;
@@ -92,7 +101,8 @@ static bool split_by_sign(Survey *survey, const Poly *coefficient, Poly parts[2]
             }
         }
         bool is_negative = term->coefficient < 0;
-        Poly size = poly_of_term((Monomial){is_negative ? -term->coefficient : term->coefficient, term->atoms});
+        Poly size = poly_of_term(
+            (Monomial){is_negative ? -term->coefficient : term->coefficient, term->atoms});
         if (stride) {
             Poly others = poly_quotient(size, poly_atom(stride));
             size = poly_product(others, part_of_stride(survey, ATOM_ABOVE_ZERO, stride));
@@ -105,10 +115,10 @@ static bool split_by_sign(Survey *survey, const Poly *coefficient, Poly parts[2]
 }
 
 static bool brings_no_variable(const Survey *survey, const Poly *bound, const Poly *whole) {
-    EACH_MONOMIAL (term, bound)
-        EACH_ATOM (id, term)
-            if (is_variable(survey->atoms[id]) && !poly_has(whole, (AtomId)id))
-                return false;
+    EACH_MONOMIAL(term, bound)
+    EACH_ATOM(id, term)
+    if (is_variable(survey->atoms[id]) && !poly_has(whole, (AtomId)id))
+        return false;
     return true;
 }
 
@@ -142,7 +152,8 @@ static bool has_limit(Search *search, Atom *atom) {
         return false;
     if (atom->must_divide && !poly_quotient(limit, atom->scale).is_valid) {
         int64_t step = constant_part(&atom->scale);
-        if (!brings_no_variable(search->survey, &limit, &atom->scale) || !has_one_bit_at_most((uint64_t)step))
+        if (!brings_no_variable(search->survey, &limit, &atom->scale) ||
+            !has_one_bit_at_most((uint64_t)step))
             return false;
         require(search->survey, (Requirement){limit, INT64_MIN, INT64_MAX, step, atom->context});
     }
@@ -156,17 +167,18 @@ static Poly greatest_multiple(Search *search, const Poly *whole, Poly factor, At
     if (bound.is_valid)
         return poly_product(factor, bound);
     search->is_loose |= atom->is_loose;
-    return has_limit(search, atom) ? poly_product(poly_quotient(factor, atom->scale), atom->limit) : INVALID_POLY;
+    return has_limit(search, atom) ? poly_product(poly_quotient(factor, atom->scale), atom->limit)
+                                   : INVALID_POLY;
 }
 
 static AtomId latest_variable(const Search *search, const Poly *poly) {
     Atom *const *atoms = search->survey->atoms;
     AtomId latest = 0;
-    EACH_MONOMIAL (term, poly)
-        EACH_ATOM (id, term)
-            if (atoms[id]->kind >= (search->keeps_quotients ? ATOM_RANGED : ATOM_QUOTIENT) &&
-                (!latest || atoms[id]->rank > atoms[latest]->rank))
-                latest = (AtomId)id;
+    EACH_MONOMIAL(term, poly)
+    EACH_ATOM(id, term)
+    if (atoms[id]->kind >= (search->keeps_quotients ? ATOM_RANGED : ATOM_QUOTIENT) &&
+        (!latest || atoms[id]->rank > atoms[latest]->rank))
+        latest = (AtomId)id;
     return latest;
 }
 
@@ -182,7 +194,8 @@ static bool raise_over(Search *search, Poly poly) {
         if (atom->kind == ATOM_CHOICE) {
             bool is_bounded = atom->ways.count && ++search->depth < MOST_TRIED;
             EACH_OF (way, atom->ways)
-                is_bounded = is_bounded && raise_over(search, poly_add(rest, poly_product(coefficient, *way), 1));
+                is_bounded = is_bounded &&
+                             raise_over(search, poly_add(rest, poly_product(coefficient, *way), 1));
             search->depth--;
             return is_bounded;
         }
@@ -223,11 +236,13 @@ static bool keep_below(Search search, Poly poly, int64_t most, const Context *gu
 }
 
 /* A loop's limit may be out of range where the loop is not entered. */
-static bool discharge_at(Search outer, const Context *context, ObligationList obligations, bool is_guarded) {
+static bool discharge_at(Search outer, const Context *context, ObligationList obligations,
+                         bool is_guarded) {
     Search search = {outer.survey, context, is_guarded, .depth = outer.depth + 1};
     const Context *guards = is_guarded ? context : NULL;
     EACH_OF (obligation, obligations)
-        if (search.depth > MOST_TRIED || !keep_below(search, obligation->poly, obligation->high, guards) ||
+        if (search.depth > MOST_TRIED ||
+            !keep_below(search, obligation->poly, obligation->high, guards) ||
             !keep_below(search, poly_add(poly_constant(0), obligation->poly, -1),
                         obligation->low == INT64_MIN ? INT64_MAX : -obligation->low, guards))
             return false;

@@ -34,8 +34,10 @@ static LoopTraits *find_traits(Pass *pass) {
                 bool writes = may_be_global(stmt) && !is_opcode(stmt, OP_LD);
                 own->writes |= writes;
                 own->accesses += writes || is_coherent_load(stmt);
-                own->must_stay_together |= depends_on_others(stmt) && stmt != pass->cfg->order[i]->terminator;
-                own->has_fixed_access = own->has_fixed_access ||
+                own->must_stay_together |=
+                    depends_on_others(stmt) && stmt != pass->cfg->order[i]->terminator;
+                own->has_fixed_access =
+                    own->has_fixed_access ||
                     ((is_opcode(stmt, OP_ST) || is_coherent_load(stmt)) && may_be_global(stmt) &&
                      is_fixed_in(pass->ssa, address_sum(scalars_of(pass), stmt), loop));
             }
@@ -56,7 +58,9 @@ bool may_gain_from_overlap_test(Pass *pass) {
         bool is_behind_store = false;
         EACH_IN_BLOCK (stmt, cfg->order[i])
             if (may_be_global(stmt) && (!is_opcode(stmt, OP_LD) || is_coherent_load(stmt))) {
-                waits += is_behind_store && is_opcode(stmt, OP_LD) ? 1 + (cfg->order[i]->loop != NULL) : 0;
+                waits += is_behind_store && is_opcode(stmt, OP_LD)
+                             ? 1 + (cfg->order[i]->loop != NULL)
+                             : 0;
                 is_behind_store = !is_opcode(stmt, OP_LD);
             }
     }
@@ -83,7 +87,8 @@ static bool runs_briefly(Pass *pass, const Loop *loop) {
     Course course;
     if (trip_count(scalars, loop))
         return trip_count(scalars, loop) < FEW;
-    Interval top = find_course(scalars, loop, &course) ? range_in(scalars, course.top, loop->header) : interval_any(64);
+    Interval top = find_course(scalars, loop, &course) ? range_in(scalars, course.top, loop->header)
+                                                       : interval_any(64);
     return top.low >= 0 && top.high < FEW;
 }
 
@@ -116,7 +121,9 @@ bool test_overlap_before_loop(Pass *pass) {
     const Loop *loop = loop_to_test(pass, &index);
     Survey survey = {pass, loop};
     const Zoning *zoning = loop ? find_zones(&survey) : NULL;
-    Label *slow = zoning ? clone_region(pass->scratch, pass->ssa, loop_region(pass->scratch, pass->cfg, loop)) : NULL;
+    Label *slow =
+        zoning ? clone_region(pass->scratch, pass->ssa, loop_region(pass->scratch, pass->cfg, loop))
+               : NULL;
     if (!slow)
         return false;
     Evaluator evaluator = {&survey, add_preheader(pass->cfg, loop)};

@@ -5,7 +5,8 @@
 #define LARGEST_COEFFICIENT ((uint64_t)1 << 48)
 
 Poly poly_of_term(Monomial term) {
-    return (Poly){magnitude(term.coefficient) <= LARGEST_COEFFICIENT, term.coefficient != 0, {term}};
+    return (Poly){
+        magnitude(term.coefficient) <= LARGEST_COEFFICIENT, term.coefficient != 0, {term}};
 }
 
 static void add_term(Poly *sum, Monomial term, int64_t factor) {
@@ -14,7 +15,8 @@ static void add_term(Poly *sum, Monomial term, int64_t factor) {
         at++;
     bool is_new = at == sum->count || sum->terms[at].atoms != term.atoms;
     if (__builtin_mul_overflow(term.coefficient, factor, &term.coefficient) ||
-        magnitude(term.coefficient) > LARGEST_COEFFICIENT || (is_new && sum->count == MOST_MONOMIALS)) {
+        magnitude(term.coefficient) > LARGEST_COEFFICIENT ||
+        (is_new && sum->count == MOST_MONOMIALS)) {
         sum->is_valid = false;
         return;
     }
@@ -49,13 +51,13 @@ static uint64_t merged(uint32_t a, uint32_t b) {
 
 Poly poly_product(Poly a, Poly b) {
     Poly product = {a.is_valid && b.is_valid};
-    EACH_MONOMIAL (x, &a)
-        EACH_MONOMIAL (y, &b) {
-            uint64_t atoms = merged(x->atoms, y->atoms);
-            if (!product.is_valid || atoms > UINT32_MAX)
-                return INVALID_POLY;
-            add_term(&product, (Monomial){x->coefficient, (uint32_t)atoms}, y->coefficient);
-        }
+    EACH_MONOMIAL(x, &a)
+    EACH_MONOMIAL(y, &b) {
+        uint64_t atoms = merged(x->atoms, y->atoms);
+        if (!product.is_valid || atoms > UINT32_MAX)
+            return INVALID_POLY;
+        add_term(&product, (Monomial){x->coefficient, (uint32_t)atoms}, y->coefficient);
+    }
     return product.is_valid ? product : INVALID_POLY;
 }
 
@@ -73,8 +75,8 @@ Poly poly_quotient(Poly a, Poly divisor) {
     Poly quotient = {a.is_valid && divisor.is_valid && divisor.count == 1};
     for (uint32_t i = 0; quotient.is_valid && i < a.count; i++) {
         Monomial term = a.terms[i];
-        EACH_ATOM (atom, divisor.terms)
-            quotient.is_valid &= take_out(&term, (AtomId)atom);
+        EACH_ATOM(atom, divisor.terms)
+        quotient.is_valid &= take_out(&term, (AtomId)atom);
         quotient.is_valid &= term.coefficient % divisor.terms->coefficient == 0;
         term.coefficient /= divisor.terms->coefficient;
         add_term(&quotient, term, 1);
@@ -94,10 +96,10 @@ Poly poly_coefficient(const Poly *a, AtomId atom, Poly *rest) {
 }
 
 bool poly_has(const Poly *a, AtomId atom) {
-    EACH_MONOMIAL (term, a)
-        EACH_ATOM (each, term)
-            if (each == atom)
-                return true;
+    EACH_MONOMIAL(term, a)
+    EACH_ATOM(each, term)
+    if (each == atom)
+        return true;
     return false;
 }
 

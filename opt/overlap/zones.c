@@ -32,7 +32,8 @@ static bool find_accesses(Zoning *zoning) {
     const Loop *loop = zoning->survey->loop;
     EACH_INSTR (stmt, pass->function) {
         const Block *block = block_of(pass->cfg, stmt);
-        if (stmt->mnemonic->effects.memory == MEMORY_NONE || !is_reachable(block) || (loop && !loop_contains(loop, block)))
+        if (stmt->mnemonic->effects.memory == MEMORY_NONE || !is_reachable(block) ||
+            (loop && !loop_contains(loop, block)))
             continue;
         bool writes = is_global(writes_of(pass, stmt));
         /* Nothing writes what is read with .nc already. */
@@ -53,7 +54,7 @@ static Zone *zone_with(Zoning *zoning, Poly base) {
 
 static Poly base_in(const Survey *survey, const Poly *address) {
     Poly base = poly_constant(0);
-    EACH_MONOMIAL (term, address) {
+    EACH_MONOMIAL(term, address) {
         const Atom *atom = term->atoms && term->atoms <= 0xff ? survey->atoms[term->atoms] : NULL;
         if (atom && atom->value && term->coefficient == 1 && !atom->is_size &&
             value_of(survey->pass->ssa, atom->value)->reg->type.bits == 64)
@@ -66,10 +67,11 @@ static void place_access(Zoning *zoning, Access *access) {
     Survey *survey = zoning->survey;
     Stmt *stmt = access->stmt;
     const Operand *operand = address_of(stmt);
-    bool has_size = is_opcode(stmt, OP_LD) || is_opcode(stmt, OP_ST) || is_opcode(stmt, OP_ATOM) || is_opcode(stmt, OP_RED);
+    bool has_size = is_opcode(stmt, OP_LD) || is_opcode(stmt, OP_ST) || is_opcode(stmt, OP_ATOM) ||
+                    is_opcode(stmt, OP_RED);
     access->zone = NULL;
-    if (!has_size || !operand || operand->kind != OPERAND_REGISTER || operand->reg->type.bits != 64 ||
-        !access_size(stmt) || !stmt->mnemonic->understood)
+    if (!has_size || !operand || operand->kind != OPERAND_REGISTER ||
+        operand->reg->type.bits != 64 || !access_size(stmt) || !stmt->mnemonic->understood)
         return;
     survey->steps_left = STEPS_AN_EXTENT;
     const Context *context = context_of(survey, block_of(survey->pass->cfg, stmt));
@@ -82,7 +84,8 @@ static void place_access(Zoning *zoning, Access *access) {
     Zone *zone = access->zone = zone_with(zoning, base);
     zone->is_written |= access->writes;
     zone->origins |= footprint_of(survey->pass, stmt).origins;
-    zone->is_unbounded = zone->is_unbounded ||
+    zone->is_unbounded =
+        zone->is_unbounded ||
         !raise_ceiling(survey, context, poly_plus(offset, access_size(stmt)), &zone->above) ||
         !raise_ceiling(survey, context, poly_add(poly_constant(0), offset, -1), &zone->below) ||
         !discharge(survey, context, obligations);
@@ -113,8 +116,10 @@ static bool bound_accesses(Zoning *zoning) {
     EACH_OF (access, zoning->accesses) {
         if (!is_bounded(access))
             remark_missed(survey->pass, access->stmt,
-                          access->zone ? "no test can bound this access: its index may be loaded, or not be a sum of products, or its loop have no count"
-                                       : "no test can bound this access: its pointer is not known where the test would stand",
+                          access->zone ? "no test can bound this access: its index may be loaded, "
+                                         "or not be a sum of products, or its loop have no count"
+                                       : "no test can bound this access: its pointer is not known "
+                                         "where the test would stand",
                           NULL);
         has_stray_write |= access->writes && !is_bounded(access);
     }
@@ -138,21 +143,24 @@ static bool bound_accesses(Zoning *zoning) {
 static bool needs_test(const Zoning *zoning, const Zone *a, const Zone *b) {
     const Origins *origins = origins_of(zoning->survey->pass);
     /* Two places in one buffer may well overlap. */
-    bool is_one_buffer = a->origins == b->origins && has_one_bit_at_most(a->origins) && a->origins > ORIGIN_BIT(ORIGIN_OVERFLOW);
+    bool is_one_buffer = a->origins == b->origins && has_one_bit_at_most(a->origins) &&
+                         a->origins > ORIGIN_BIT(ORIGIN_OVERFLOW);
     return (a->is_written || b->is_written) && !is_one_buffer &&
            may_overlap(origins, (Footprint){a->origins}, (Footprint){b->origins});
 }
 
 static Operand start_of(Evaluator *evaluator, const Zone *zone) {
     Operand base = evaluate_base(evaluator, zone->base);
-    return zone->below.count == 1 ? add_poly(evaluator, base, poly_add(poly_constant(0), zone->below.items[0], -1))
-                                  : COMPUTE(evaluator, "sub.s64", 64, base, evaluate_ceiling(evaluator, zone->below));
+    return zone->below.count == 1
+               ? add_poly(evaluator, base, poly_add(poly_constant(0), zone->below.items[0], -1))
+               : COMPUTE(evaluator, "sub.s64", 64, base, evaluate_ceiling(evaluator, zone->below));
 }
 
 static Operand end_of(Evaluator *evaluator, const Zone *zone) {
     Operand base = evaluate_base(evaluator, zone->base);
-    return zone->above.count == 1 ? add_poly(evaluator, base, zone->above.items[0])
-                                  : add_wide(evaluator, base, evaluate_ceiling(evaluator, zone->above));
+    return zone->above.count == 1
+               ? add_poly(evaluator, base, zone->above.items[0])
+               : add_wide(evaluator, base, evaluate_ceiling(evaluator, zone->above));
 }
 
 /* Modulo 2^64, they share a byte only if a starts less than both their lengths before b ends. */
@@ -181,7 +189,8 @@ static void give_tag(const Survey *survey, Zone *zone) {
 
 Zoning *find_zones(Survey *survey) {
     Zoning *zoning = arena_copy(survey->pass->scratch, &(Zoning){survey}, sizeof *zoning);
-    bool is_found = find_accesses(zoning) && bound_accesses(zoning) && zoning->zones.count < MOST_ZONES &&
+    bool is_found = find_accesses(zoning) && bound_accesses(zoning) &&
+                    zoning->zones.count < MOST_ZONES &&
                     survey->requirements.count <= MOST_REQUIREMENTS;
     return is_found ? zoning : NULL;
 }

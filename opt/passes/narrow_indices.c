@@ -150,7 +150,8 @@ static bool is_candidate(const Stmt *stmt) {
         !is_open_to_rewrite(stmt))
         return false;
     for (uint32_t i = 0; i < stmt->count; i++)
-        if (is_plain_register(&stmt->operands[i]) ? stmt->operands[i].reg->type.kind >= CLASS_FLOAT : stmt->operands[i].kind != OPERAND_INTEGER)
+        if (is_plain_register(&stmt->operands[i]) ? stmt->operands[i].reg->type.kind >= CLASS_FLOAT
+                                                  : stmt->operands[i].kind != OPERAND_INTEGER)
             return false;
     return true;
 }
