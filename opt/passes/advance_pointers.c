@@ -26,14 +26,18 @@ static bool is_counter(const Walk *walk, ValueId id, Induction *gain) {
            is_induction(ssa, id, gain);
 }
 
-/* Whether its register can be read just before the loop. */
+/* A value that the loop reads from outside is in its register on the way in, or it would be a phi.
+ */
 static bool is_at_hand(const Walk *walk, ValueId id) {
+    const Register *reg = value_of(walk->pass->ssa, id)->reg;
+    return !reg->symbol->scope && !reg->symbol->shadowed && type_is_integer(reg->type);
+}
+
+/* The loop may read only a copy of it. */
+static bool is_stride_at_hand(const Walk *walk, ValueId id) {
     const Value *value = value_of(walk->pass->ssa, id);
-    const Register *reg = value->reg;
-    return !reg->symbol->scope && !reg->symbol->shadowed && type_is_integer(reg->type) &&
-           (value->kind == VALUE_PHI
-                ? home_of(walk->pass->ssa, id) == walk->loop->header
-                : value->kind == VALUE_RESULT && walk->pass->ssa->def_count[reg->id] == 1);
+    return is_at_hand(walk, id) && value->kind == VALUE_RESULT &&
+           walk->pass->ssa->def_count[value->reg->id] == 1;
 }
 
 static Change change_of(Walk *walk, const Operand *operand) {
@@ -46,8 +50,9 @@ static Change change_of(Walk *walk, const Operand *operand) {
     if (!loop_contains(walk->loop, home_of(ssa, id)))
         return is_at_hand(walk, id) ? FIXED : IRREGULAR;
     if (is_counter(walk, id, &gain))
-        return is_at_hand(walk, id) && (!gain.stride || is_at_hand(walk, gain.stride)) ? STEADY
-                                                                                       : IRREGULAR;
+        return is_at_hand(walk, id) && (!gain.stride || is_stride_at_hand(walk, gain.stride))
+                   ? STEADY
+                   : IRREGULAR;
     const Stmt *def = definition_of(ssa, id);
     if (--walk->left < 0 || !as_linear(def, &linear) || def->guarded)
         return IRREGULAR;
