@@ -22,3 +22,11 @@ Compare compare_swapped(Compare compare) {
     };
     return swapped[compare] ? swapped[compare] : compare;
 }
+
+unsigned outcomes_of(Compare compare) {
+    enum { LESS = 1, EQUAL = 2, GREATER = 4 };
+    static const uint8_t outcomes[] = {
+        [CMP_EQ] = EQUAL,        [CMP_NE] = LESS | GREATER, [CMP_LT] = LESS,
+        [CMP_LE] = LESS | EQUAL, [CMP_GT] = GREATER,        [CMP_GE] = GREATER | EQUAL};
+    return outcomes[compare];
+}

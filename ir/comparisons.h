@@ -7,4 +7,7 @@
 Compare compare_inverted(Compare compare, Type type);
 Compare compare_swapped(Compare compare);
 
+/* A set of the outcomes less, equal and greater: those for which an integer comparison holds. */
+unsigned outcomes_of(Compare compare);
+
 #endif

@@ -240,6 +240,7 @@ struct Function {
     bool is_stale; /* it has changed since its CFG was built */
     bool has_locations;
     bool has_calls;
+    bool hides_distances; /* a trial may have made one between two buffers look like an index */
     bool hides_module_names; /* so a pass cannot be sure of naming a module symbol in it */
     uint32_t annotations;
     Function *alias_of;

@@ -17,6 +17,7 @@ typedef struct PassInfo {
     void (*run)(Pass *pass);
     void (*run_on_module)(Optimizer *optimizer);
     bool needs_wide_addresses; /* it does nothing under .address_size 32 */
+    bool needs_origins;        /* so it has nothing more to do once a trial has hidden them */
     bool keeps_analyses;       /* none of them can tell what it changes */
 } PassInfo;
 

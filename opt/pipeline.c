@@ -3,6 +3,7 @@
 #include "opt/analysis/alias/origins.h"
 #include "opt/analysis/calls/summaries.h"
 #include "opt/eligibility.h"
+#include "opt/fast_path/fallback.h"
 #include "opt/fast_path/trial.h"
 
 #include <string.h>
@@ -48,8 +49,11 @@ static void summarize(Turn *turn) {
     if (!is_called || !optimizer->has_calling_kernel || !is_final(optimizer, function) ||
         !refresh(turn))
         return;
-    Summary summary = summarize_function(&turn->pass);
     FunctionRecord *record = record_of(optimizer, function);
+    /* A trial leaves what it does as it was, and only hides that. */
+    if (record->summary && function->hides_distances)
+        return;
+    Summary summary = summarize_function(&turn->pass);
     /* A callee's rewrite can improve the summary of a function that itself stays as it is. */
     if (record->summary && !summaries_equal(record->summary, &summary))
         record->changed_at = optimizer->rewrites;
@@ -91,6 +95,7 @@ void optimizer_admit(Optimizer *optimizer, Function *function) {
     const Settings *settings = optimizer->settings;
     if (!settings->pipeline.count)
         return;
+    function->hides_distances = is_tuned(function);
     promises_attach(&settings->promises, function);
     if (stands_alone(function))
         return;

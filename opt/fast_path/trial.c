@@ -69,9 +69,10 @@ static bool attempt(Trial *trial, FastPath *fast_path, bool may_fall_back) {
     *fast_path = (FastPath){mark_tuned(function), fallback.label && trial->tests_anything,
                             .arena = &trial->arena};
     optimizer->rewrites++;
+    test_memory(turn, (Licence){fallback.label != NULL, trial->tests_anything});
+    function->hides_distances = true;
     if (fallback.label && trial->constants.count && refresh(turn))
         apply_constants(begin_pass(turn, fast_paths_index), trial->constants);
-    test_memory(turn, (Licence){fallback.label != NULL, trial->tests_anything});
     settle_phase(turn, ON_TRIAL);
     run_phase(turn, AFTER_TRIAL);
     if (!refresh(turn))

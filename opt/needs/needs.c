@@ -1,5 +1,6 @@
 #include "opt/needs/needs.h"
 
+#include "opt/analysis/alias/origins.h"
 #include "opt/cost.h"
 #include "opt/needs/entry.h"
 #include "opt/needs/reach.h"
@@ -48,4 +49,14 @@ Interval result_range(Pass *pass, const Stmt *stmt) {
     ValueId id = stmt->operands->value;
     return is_in_test(pass, stmt) ? own_range(scalars_of(pass), id)
                                   : range_in(scalars_of(pass), id, block_of(pass->cfg, stmt));
+}
+
+bool may_become_indices(Pass *pass, const Stmt *stmt) {
+    for (uint32_t i = 1; i < stmt->count && !pass->function->hides_distances; i++) {
+        const Operand *input = &stmt->operands[i];
+        if (input->kind == OPERAND_REGISTER && input->reg->type.bits == 64 &&
+            (!origins_of(pass)->settled || !is_index(origins_of(pass)->of[input->value])))
+            return false;
+    }
+    return true;
 }

@@ -37,6 +37,10 @@ static inline bool is_open_to_rewrite(const Stmt *stmt) {
            !stmt->is_fact;
 }
 
+/* Whether the 64-bit inputs may be cut to 32 bits, and so be taken for indices from then on. A
+ * number that is small may still be the distance to another buffer. */
+bool may_become_indices(Pass *pass, const Stmt *stmt);
+
 /* What a rewrite may assume of the instruction's result. A test must compute what it tests as if
  * it knew nothing of it. */
 Interval result_range(Pass *pass, const Stmt *stmt);

@@ -330,7 +330,7 @@ static Reach reach_of_phi(Proof *proof, ValueId id) {
     for (const Hypothesis *held = proof->hypothesis; held; held = held->outer)
         if (held->phi == id)
             return held->reach;
-    if (proof->pass->cfg->irreducible || (loop && !loop->latch))
+    if (proof->pass->cfg->irreducible || block->pred_count > MOST_TRIED || (loop && !loop->latch))
         return UNKNOWN_REACH;
     Reach start = reach_of_ways_in(proof, id, loop);
     if (!loop || !start.is_known)

@@ -3,6 +3,7 @@
  * That is the fix for a negative index, the sign fix of a division, a repeated bounds check, and
  * the test that compilers put before a 64-bit division. What is plain from the literals alone is
  * left to ptxas, but in a trial, where later rewrites must see through it. */
+#include "ir/comparisons.h"
 #include "opt/needs/needs.h"
 #include "opt/needs/roles.h"
 
@@ -28,26 +29,6 @@ static Truth truth_if(bool always, bool never) {
 
 static Truth opposite(Truth truth) {
     return truth_if(truth == NEVER, truth == ALWAYS);
-}
-
-/* The outcomes, of less, equal and greater, for which it holds. */
-static unsigned outcomes_of(Compare compare) {
-    enum { LESS = 1, EQUAL = 2, GREATER = 4 };
-    static const uint8_t outcomes[] = {
-        [CMP_EQ] = EQUAL,        [CMP_NE] = LESS | GREATER, [CMP_LT] = LESS,
-        [CMP_LE] = LESS | EQUAL, [CMP_GT] = GREATER,        [CMP_GE] = GREATER | EQUAL};
-    return outcomes[compare];
-}
-
-static unsigned outcomes_by_ranges(Scalars *scalars, const Stmt *test) {
-    Type type = test->mnemonic->type;
-    Interval a = interval_as(range_at(scalars, &test->operands[1], test, type.bits), type);
-    Interval b = interval_as(range_at(scalars, &test->operands[2], test, type.bits), type);
-    bool may_be_equal = a.low <= b.high && b.low <= a.high;
-    bool is_huge = type.kind != CLASS_SIGNED && (a.low < 0 || b.low < 0);
-    return (is_huge || a.low < b.high ? outcomes_of(CMP_LT) : 0) |
-           (may_be_equal ? outcomes_of(CMP_EQ) : 0) |
-           (is_huge || a.high > b.low ? outcomes_of(CMP_GT) : 0);
 }
 
 static unsigned outcomes_by_branches(Folder *folder, const Stmt *test) {

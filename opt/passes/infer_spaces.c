@@ -208,4 +208,4 @@ const PassInfo infer_spaces_pass = {
     {"infer-spaces", "turn generic accesses into global, shared, local, const or param ones", true},
     run,
     infer_argument_spaces,
-    .needs_wide_addresses = true};
+    .needs_wide_addresses = true, .needs_origins = true};

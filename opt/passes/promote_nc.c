@@ -112,4 +112,5 @@ const PassInfo promote_nc_pass = {
     {"promote-nc", "use ld.global.nc for memory that nothing can write during the kernel", true},
     run,
     .needs_wide_addresses = true,
+    .needs_origins = true,
     .keeps_analyses = true};

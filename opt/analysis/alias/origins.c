@@ -88,6 +88,7 @@ Origins *origins_of(Pass *pass) {
                                  ? uses_clusters(pass->module, pass->function)
                                  : pass->optimizer->uses_clusters;
     trace_provenance(pass, origins);
+    origins->settled &= !pass->function->hides_distances;
     find_escapes(pass, origins);
     find_restricted(pass, origins);
     find_groups(pass, origins);

@@ -1,5 +1,6 @@
 #include "opt/analysis/scalar/ranges.h"
 
+#include "ir/comparisons.h"
 #include "ir/fold.h"
 #include "ir/typing.h"
 #include "opt/analysis/scalar/inductions.h"
@@ -180,6 +181,27 @@ static Interval evaluate_numeric(Opcode opcode, Type type, Interval a, Interval 
     return interval_any(type.bits);
 }
 
+unsigned outcomes_by_ranges(Scalars *scalars, const Stmt *test) {
+    Type type = test->mnemonic->type;
+    Interval a = interval_as(range_at(scalars, &test->operands[1], test, type.bits), type);
+    Interval b = interval_as(range_at(scalars, &test->operands[2], test, type.bits), type);
+    bool may_be_equal = a.low <= b.high && b.low <= a.high;
+    bool is_huge = type.kind != CLASS_SIGNED && (a.low < 0 || b.low < 0);
+    return (is_huge || a.low < b.high ? outcomes_of(CMP_LT) : 0) |
+           (may_be_equal ? outcomes_of(CMP_EQ) : 0) |
+           (is_huge || a.high > b.low ? outcomes_of(CMP_GT) : 0);
+}
+
+static Interval evaluate_select(Scalars *scalars, const Stmt *def, Interval a, Interval b) {
+    const Operand *choice = &def->operands[3];
+    const Stmt *test = is_plain_register(choice) ? integer_comparison(scalars->ssa, choice->value) : NULL;
+    unsigned possible = test ? outcomes_by_ranges(scalars, test) : 0;
+    unsigned holding = test ? possible & outcomes_of(test->mnemonic->compare) : 0;
+    if (!possible || (holding && holding != possible))
+        return interval_join(a, b, def->mnemonic->type.bits);
+    return (holding != 0) != ((choice->flags & NEGATED) != 0) ? a : b;
+}
+
 static Interval evaluate_binary(Scalars *scalars, const Stmt *def) {
     const Mnemonic *mnemonic = def->mnemonic;
     Type type = mnemonic->type;
@@ -196,7 +218,7 @@ static Interval evaluate_binary(Scalars *scalars, const Stmt *def) {
     case OP_XOR:
         return interval_or(a, b, type.bits);
     case OP_SELP:
-        return interval_join(a, b, type.bits);
+        return evaluate_select(scalars, def, a, b);
     default:
         return evaluate_numeric(mnemonic->opcode, type, interval_as(a, type),
                                 interval_as(b, second));

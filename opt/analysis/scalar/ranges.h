@@ -20,6 +20,9 @@ Interval own_range(Scalars *scalars, ValueId id);
 
 Interval addend_range(Scalars *scalars, const Stmt *def, const Linear *linear, uint32_t index);
 
+/* Those that the ranges leave to an integer_comparison; see outcomes_of. */
+unsigned outcomes_by_ranges(Scalars *scalars, const Stmt *test);
+
 /* What a counter with this step gains from its start: any multiple, unless the loop is counted. */
 Interval gain_range(const Scalars *scalars, const Loop *loop, int64_t step, unsigned bits);
 
