@@ -36,6 +36,10 @@ void heap_destroy(Heap *heap) {
     heap->allocated = heap->slab_left = 0;
 }
 
+void heap_expect_growth(Heap *heap) {
+    heap->allocated += SMALL_HEAP;
+}
+
 void heap_exhausted(Heap *heap) {
     longjmp(heap->on_exhaustion, 1);
 }

@@ -47,6 +47,9 @@ typedef struct Arena {
 } Arena;
 
 void heap_destroy(Heap *heap);
+
+/* For a heap that is sure to grow: it does not begin with small pages. */
+void heap_expect_growth(Heap *heap);
 _Noreturn void heap_exhausted(Heap *heap);
 
 /* Page faults are a third of the time that a very large input takes. */

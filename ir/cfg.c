@@ -9,6 +9,14 @@ static bool is_terminator(const Stmt *stmt) {
            opcode == OP_TRAP;
 }
 
+static void count_instruction(Cfg *cfg, const Mnemonic *mnemonic) {
+    bool touches_memory = mnemonic->effects.memory != MEMORY_NONE;
+    cfg->memory_count += touches_memory;
+    cfg->may_access_generic |=
+        touches_memory && mnemonic->space == SPACE_GENERIC && mnemonic->opcode != OP_OTHER;
+    cfg->opcodes |= (uint64_t)1 << mnemonic->opcode;
+}
+
 /* A block starts after a terminator, and at a label that follows an instruction or the entry. */
 static void split_blocks(Arena *arena, Arena *scratch, Cfg *cfg) {
     LIST(Block) blocks = {0};
@@ -27,7 +35,7 @@ static void split_blocks(Arena *arena, Arena *scratch, Cfg *cfg) {
         cfg->stmt_count += stmt->kind == STMT_INSTR || stmt == cfg->function->last;
         if (stmt->kind == STMT_INSTR) {
             takes_labels = false;
-            cfg->memory_count += stmt->mnemonic->effects.memory != MEMORY_NONE;
+            count_instruction(cfg, stmt->mnemonic);
             block->terminator = is_terminator(stmt) ? stmt : NULL;
         } else if (stmt->kind == STMT_PRAGMA) {
             takes_labels = false; /* before a label, it belongs to the block before */

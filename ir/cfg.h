@@ -46,6 +46,8 @@ typedef struct Cfg {
     bool irreducible;
     uint32_t stmt_count;   /* above every Stmt.index */
     uint32_t memory_count; /* the instructions that may touch memory */
+    uint64_t opcodes;      /* a bit for each Opcode that occurs */
+    bool may_access_generic;
 } Cfg;
 
 /* Also numbers the statements. */
@@ -61,6 +63,11 @@ static inline Stmt *instr_in_block(Stmt *stmt, const Block *block) {
         if (stmt == block->last)
             return NULL;
     return stmt;
+}
+
+/* Lets a pass spare itself the walk over a function that has nothing for it. */
+static inline bool has_opcode(const Cfg *cfg, Opcode opcode) {
+    return cfg->opcodes >> opcode & 1;
 }
 
 static inline Block *block_of(const Cfg *cfg, const Stmt *stmt) {

@@ -29,6 +29,8 @@ static bool run_grammar(Parser *parser) {
     return ptx_parse(parser) == 0;
 }
 
+enum { LARGE_MODULE = 1 << 16 };
+
 Module *parse_module(Heap *heap, const char *source, size_t size, const ParseOptions *options,
                      ParseError *error) {
     *error = (ParseError){.has_place = true};
@@ -38,6 +40,8 @@ Module *parse_module(Heap *heap, const char *source, size_t size, const ParseOpt
         error->has_place = false;
         return NULL;
     }
+    if (size >= LARGE_MODULE)
+        heap_expect_growth(heap);
     Arena scratch = {.heap = heap};
     Module *module = module_create(heap, source, text_of(source, size));
     module->source = with_line_feeds(&module->arena, source, size);

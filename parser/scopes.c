@@ -31,22 +31,33 @@ static Symbol *range_holding(const Name *prefix, uint64_t index) {
 void forget_members(Parser *parser) {
     arena_release(&parser->member_arena);
     parser->member_pages = (Table){0};
-}
-
-static Register **add_member_page(Parser *parser, uint64_t key) {
-    Register **page = NEW_ARRAY(&parser->member_arena, Register *, MEMBERS_IN_PAGE);
-    table_add(&parser->member_arena, &parser->member_pages, key, page);
-    return page;
+    for (size_t i = 0; i < SHORT_PREFIXES; i++)
+        parser->short_prefixes[i].page = NULL;
 }
 
 /* Neighbouring registers share a page, which keeps the table small and in the cache. */
-static inline Register *range_register(Parser *parser, Symbol *range, uint32_t index) {
-    uint64_t key = (uint64_t)range->id << 32 | index / MEMBERS_IN_PAGE;
+static uint64_t page_key(const Symbol *range, uint32_t index) {
+    return (uint64_t)range->id << 32 | index / MEMBERS_IN_PAGE;
+}
+
+static Register **member_page(Parser *parser, uint64_t key) {
     Register **page = table_find(&parser->member_pages, key);
-    Register **slot = &(page ? page : add_member_page(parser, key))[index % MEMBERS_IN_PAGE];
+    if (!page) {
+        page = NEW_ARRAY(&parser->member_arena, Register *, MEMBERS_IN_PAGE);
+        table_add(&parser->member_arena, &parser->member_pages, key, page);
+    }
+    return page;
+}
+
+static inline Register *member_in(Parser *parser, Register **page, Symbol *range, uint32_t index) {
+    Register **slot = &page[index % MEMBERS_IN_PAGE];
     if (!*slot)
         *slot = register_create(parser->function, range, index);
     return *slot;
+}
+
+static Register *range_register(Parser *parser, Symbol *range, uint32_t index) {
+    return member_in(parser, member_page(parser, page_key(range, index)), range, index);
 }
 
 /* `.global .u32 x<4>` is four variables. Each is made when first named, and has no declarator. */
@@ -107,19 +118,23 @@ bool resolve_name(Parser *parser, const char *text, size_t length, Operand *oper
 }
 
 bool add_numbered_register(Parser *parser, const char *prefix, size_t length, uint32_t index) {
-    char last = prefix[length - 1];
-    const Name **cached =
-        &parser->short_prefixes[(unsigned)(3 * prefix[1] + last) % SHORT_PREFIXES];
-    const Name *name = *cached;
-    if (!name || name->length != length || name->text[1] != prefix[1] ||
-        name->text[length - 1] != last)
-        name = *cached = name_find(parser->module, prefix, length);
+    uint32_t first = (unsigned char)prefix[1];
+    uint32_t last = (unsigned char)prefix[length - 1];
+    uint32_t letters = (uint32_t)length << 16 | first << 8 | last;
+    ShortPrefix *cached = &parser->short_prefixes[(3 * first + last) % SHORT_PREFIXES];
+    if (cached->letters != letters || !cached->name)
+        *cached = (ShortPrefix){letters, name_find(parser->module, prefix, length)};
+    const Name *name = cached->name;
     Symbol *range = name && !name->has_numbered ? name->range : NULL;
     if (!range || index >= range->range || range->space != SPACE_REG ||
         range->role == ROLE_MODULE || parser->mnemonic->opcode == OP_BRA ||
         parser->mnemonic->opcode == OP_BRX)
         return false;
-    Register *reg = range_register(parser, range, index);
+    if (!cached->page || cached->page_key != page_key(range, index)) {
+        cached->page_key = page_key(range, index);
+        cached->page = member_page(parser, cached->page_key);
+    }
+    Register *reg = member_in(parser, cached->page, range, index);
     *new_leaf(parser) = (Operand){.kind = OPERAND_REGISTER, .reg = reg};
     return true;
 }

@@ -20,6 +20,14 @@ typedef struct OpenScope {
 
 enum { SHORT_PREFIXES = 64 };
 
+/* A cache for a prefix such as `%rd`: its name, and the page of registers that it last led to. */
+typedef struct ShortPrefix {
+    uint32_t letters;
+    const Name *name;
+    uint64_t page_key;
+    Register **page; /* NULL once its function is done */
+} ShortPrefix;
+
 /* A function's or prototype's header, while it is being read. */
 typedef struct FunctionHeader {
     uint32_t begin;
@@ -58,8 +66,8 @@ typedef struct Parser {
     LIST(LabelUse) label_uses;
     Arena member_arena; /* lives as long as the body is open */
     Table member_pages; /* finds the Register for a name of a range, whatever the range's size */
-    const Name *short_prefixes[SHORT_PREFIXES]; /* such as `%rd`; a cache of the module's names */
-    uint64_t table_entries;                     /* made from ranges so far */
+    ShortPrefix short_prefixes[SHORT_PREFIXES];
+    uint64_t table_entries; /* made from ranges so far */
 
     /* The statement being read. */
     const Mnemonic *mnemonic;

@@ -172,6 +172,8 @@ static void run(Pass *pass) {
         Space space;
     })
     findings = {0};
+    if (!pass->cfg->may_access_generic)
+        return;
     EACH_INSTR (stmt, pass->function) {
         if (!is_generic_access(stmt) || !is_reachable(block_of(pass->cfg, stmt)))
             continue;

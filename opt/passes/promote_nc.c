@@ -21,13 +21,19 @@ static bool is_candidate(const Stmt *stmt) {
            !(mnemonic->modifiers & ~(MOD_WEAK | MOD_CACHE_HINT));
 }
 
-static void find_hazards(Pass *pass, Hazards *hazards) {
+static const Stmt *first_wait(const Pass *pass) {
+    for (uint32_t i = 0; i < pass->cfg->reachable; i++)
+        EACH_IN_BLOCK (stmt, pass->cfg->order[i])
+            if (order_of(pass, stmt) == ORDER_WAITS || polls(pass, stmt))
+                return stmt;
+    return NULL;
+}
+
+static void find_writers(Pass *pass, Hazards *hazards) {
     const Origins *origins = origins_of(pass);
     OriginSet written = 0;
     for (uint32_t i = 0; i < pass->cfg->reachable; i++)
         EACH_IN_BLOCK (stmt, pass->cfg->order[i]) {
-            if (!hazards->wait && (order_of(pass, stmt) == ORDER_WAITS || polls(pass, stmt)))
-                hazards->wait = stmt;
             Footprint footprint = writes_of(pass, stmt);
             if (footprint.space != SPACE_GENERIC && footprint.space != SPACE_GLOBAL)
                 continue;
@@ -49,13 +55,13 @@ static const char *why_not_alone(const Stmt *wait) {
 
 static const char *obstacle(Pass *pass, const Hazards *hazards, const Stmt *load,
                             const Stmt **cause) {
-    const Origins *origins = origins_of(pass);
     *cause = hazards->wait;
     if (hazards->wait)
         return why_not_alone(hazards->wait);
     const Zones *zones = load->zone ? &pass->fast_path->zones : NULL;
     if (zones && zones->hold_for_launch && !(hazards->written_zones & ~zones->apart[load->zone]))
         return NULL;
+    const Origins *origins = origins_of(pass);
     if (!origins->settled)
         return "the origins of addresses did not settle within the budget";
     EACH_BIT (bit, footprint_of(pass, load).origins) {
@@ -102,8 +108,9 @@ static void run(Pass *pass) {
         remark_missed(pass, loads.items[i], may_alias, store);
     if (store)
         return;
-    Hazards hazards = {0};
-    find_hazards(pass, &hazards);
+    Hazards hazards = {first_wait(pass)};
+    if (!hazards.wait)
+        find_writers(pass, &hazards);
     EACH_POINTER (load, loads)
         promote_load(pass, &hazards, load);
 }

@@ -234,8 +234,8 @@ static bool reads_argument_unseen(const Frames *frames, const Stmt *stmt, const 
 
 static void collect_from(Collector *collector, Stmt *stmt) {
     Frames *frames = collector->frames;
-    const Operand *address = address_of(stmt);
-    if (address && address->kind == OPERAND_INTEGER && stmt->mnemonic->space == SPACE_LOCAL)
+    const Operand *address = stmt->mnemonic->space == SPACE_LOCAL ? address_of(stmt) : NULL;
+    if (address && address->kind == OPERAND_INTEGER)
         escape_everything(collector, stmt);
     EACH_OPERAND (operand, stmt) {
         if (frames->argument && reads_argument_unseen(frames, stmt, operand))
