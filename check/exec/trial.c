@@ -22,9 +22,12 @@ uint64_t trial_block_count(const Trial *trial) {
     return shape_volume(trial->grid) < limit ? shape_volume(trial->grid) : limit;
 }
 
-/* One of `count` neighbours among `total` things in a ring, half of them before `middle`. */
-static uint64_t near_sample(uint64_t position, uint64_t count, uint64_t total, uint64_t middle) {
-    return count == total ? position : (middle % total + total - count / 2 + position) % total;
+/* One of `count` neighbours in a grid or a block, half of them before `x` in a seeded row. */
+static uint64_t near_sample(uint64_t position, uint64_t count, const uint32_t shape[3], uint64_t x,
+                            uint64_t seed) {
+    uint64_t total = shape_volume(shape);
+    uint64_t middle = x % shape[0] + mix(seed, x) % (total / shape[0]) * shape[0];
+    return count == total ? position : (middle + total - count / 2 + position) % total;
 }
 
 /* One of `count` among `total` things: the first, the last, and some spread between them. */
@@ -41,7 +44,7 @@ void trial_block(const Trial *trial, uint64_t position, uint32_t coordinates[3])
     uint64_t count = trial_block_count(trial);
     uint64_t total = shape_volume(trial->grid);
     uint64_t index = trial->focus
-                         ? near_sample(position, count, total, trial->focus / trial->block[0])
+                         ? near_sample(position, count, trial->grid, trial->focus / trial->block[0], trial->seed)
                          : spread_sample(position, count, total, trial->seed);
     for (unsigned i = 0; i < 3; i++) {
         coordinates[i] =
@@ -55,6 +58,6 @@ uint32_t trial_thread(const Trial *trial, uint32_t position, uint32_t count) {
     if (trial->is_solo)
         return trial->hints.thread;
     if (trial->focus)
-        return (uint32_t)near_sample(position, count, total, trial->focus % trial->block[0]);
+        return (uint32_t)near_sample(position, count, trial->block, trial->focus, trial->seed);
     return (uint32_t)spread_sample(position, count, total, trial->seed);
 }

@@ -1,30 +1,14 @@
 #include "check/trials/boundaries.h"
 
+#include "check/trials/origins.h"
+
 /* Each stage may run so many times the trials that were asked for. */
-enum { EDGE_SHARE = 3, EXTREME_SHARE = 2 };
+enum { EDGE_SHARE = 3, EXTREME_SHARE = 2, REPEAT_SHARE = 1 };
+
+/* One trial's values may hide a mistake, so for each so many trials there is another origin. */
+enum { TRIALS_PER_REPEAT = 100, MAX_REPEATS = 2 };
 
 typedef enum Stage { AT_EDGES, AT_TESTED_EXTREMES, AT_OTHER_EXTREMES } Stage;
-
-/* Only threads far into a grid have indices that a wrong limit spoils, but a small launch is the
- * likelier to finish. So each input is varied from both. */
-typedef struct Origins {
-    Trial trial;
-    uint64_t *near, *far;
-} Origins;
-
-static void raise_bounds(Survey *survey, const Origins *origins) {
-    uint32_t count = survey->space->formulas.inputs.count;
-    for (uint32_t input = 0; input < count; input++) {
-        if (!is_raisable(survey, input))
-            continue;
-        uint64_t old = origins->far[input];
-        raise_input(survey, origins->far, input, INT32_MAX);
-        RunEnding ending = survey_run(survey, &origins->trial, origins->far);
-        survey->habits[input].counts_trips = ending == END_BUDGET;
-        if (ending != END_FINISHED)
-            origins->far[input] = old;
-    }
-}
 
 /* The grids whose last index is the last that fits 31 or 32 bits, and the first that does not. */
 static InputValues wrapping_grids(Arena *arena, const uint64_t *point) {
@@ -44,10 +28,10 @@ static InputValues values_for(Survey *survey, const uint64_t *point, uint32_t in
         return space_edges(space, &survey->scratch, point, input);
     if (input == GRID_INPUTS)
         return wrapping_grids(&survey->scratch, point);
-    return input < SHAPE_INPUTS ? (InputValues){0} : space_extremes(space, &survey->scratch, input);
+    return input < SHAPE_INPUTS ? (InputValues){0} : space_extremes(space, &survey->scratch, point, input);
 }
 
-static void vary_input(Survey *survey, const Origins *origins, uint32_t input, Stage stage) {
+static void vary_input(Survey *survey, const SurveyOrigins *origins, uint32_t input, Stage stage, bool is_repeat) {
     const InputSpace *space = survey->space;
     InputValues values = values_for(survey, origins->far, input, stage);
     Trial trial = origins->trial;
@@ -57,49 +41,51 @@ static void vary_input(Survey *survey, const Origins *origins, uint32_t input, S
         /* The thread that comes to the last index below the bound. */
         trial.focus = is_bound ? (*value - 1) % threads_along_x(point) : 0;
         point[input] = *value;
-        if (space_passes(space, point) || stage == AT_EDGES || input == GRID_INPUTS)
+        if (space_passes(space, point) || (!is_repeat && (stage == AT_EDGES || input == GRID_INPUTS)))
             survey_run_with(survey, &trial, origins->far, input, *value);
     }
     values = values_for(survey, origins->near, input, stage);
+    point = space_copy(space, &survey->scratch, origins->near);
     EACH_OF (value, values) {
         /* Once the grid's size has wrapped to a small stride, only its last blocks finish. */
         trial.focus = input == GRID_INPUTS ? *value * origins->near[BLOCK_INPUTS] - 1 : 0;
+        point[input] = *value;
+        if (!is_repeat || space_passes(space, point))
         survey_run_with(survey, &trial, origins->near, input, *value);
     }
 }
 
-static void run_largest_grid(Survey *survey, const Origins *origins) {
+static void run_largest_grid(Survey *survey, const SurveyOrigins *origins) {
     if (!is_tested(survey->space, GRID_INPUTS) || !is_tested(survey->space, BLOCK_INPUTS))
         return;
-    uint64_t *point = space_copy(survey->space, &survey->scratch, origins->near);
-    tighten_product(survey, point, GRID_INPUTS, BLOCK_INPUTS);
-    for (uint32_t input = 0; input < survey->space->formulas.inputs.count; input++)
-        if (is_raisable(survey, input))
-            raise_input(survey, point, input, INT32_MAX);
-    survey_run(survey, &origins->trial, point);
+    for (unsigned i = 0; i < 2; i++) {
+        uint64_t *point = space_copy(survey->space, &survey->scratch, i ? origins->far : origins->near);
+        tighten_product(survey, point, GRID_INPUTS, BLOCK_INPUTS);
+        survey_run(survey, &origins->trial, point);
+    }
 }
 
-void run_boundaries(Survey *survey) {
-    const TrialSearch *search = survey->search;
-    uint64_t seed = search->checker->options->seed;
+/* A repeat runs only what passes the test, as only that can show the test to be wrong. */
+static void vary_inputs(Survey *survey, const ParentTrial *parent, bool is_repeat, uint64_t hash) {
     uint32_t count = survey->space->formulas.inputs.count;
-    Origins origins;
-    origins.trial = survey_base(survey, search->widest, &origins.near);
-    origins.far = space_copy(survey->space, &survey->scratch, origins.near);
-    spread_grid(survey, origins.far, seed);
-    /* No grid of single threads wraps. */
-    space_try(survey->space, origins.near, BLOCK_INPUTS, origins.far[BLOCK_INPUTS]);
-    survey_allow(survey, EDGE_SHARE);
-    raise_bounds(survey, &origins);
+    SurveyOrigins origins = find_origins(survey, parent);
+    survey_allow(survey, is_repeat ? REPEAT_SHARE : EDGE_SHARE);
     run_largest_grid(survey, &origins);
     for (Stage stage = AT_EDGES; stage <= AT_OTHER_EXTREMES; stage++) {
-        if (stage == AT_TESTED_EXTREMES)
+        if (stage == AT_TESTED_EXTREMES && !is_repeat)
             survey_allow(survey, EXTREME_SHARE);
         /* Where the budget ends this early, another seed starts at another input. */
         for (uint32_t turn = 0; turn < count && survey_may_go_on(survey); turn++)
-            vary_input(survey, &origins, (uint32_t)((mix(seed, 0) % count + turn) % count), stage);
+            vary_input(survey, &origins, (uint32_t)((hash % count + turn) % count), stage, is_repeat);
     }
     arena_release(&survey->scratch);
+}
+
+void run_boundaries(Survey *survey) {
+    const CheckOptions *options = survey->search->checker->options;
+    vary_inputs(survey, survey->search->widest, false, mix(options->seed, 0));
+    for (uint64_t n = 1; n <= MAX_REPEATS && n <= options->trials / TRIALS_PER_REPEAT; n++)
+        vary_inputs(survey, survey_parent(survey, mix(~options->seed, n)), true, mix(options->seed, n));
 }
 
 void run_beyond_test(Survey *survey, const Trial *trial) {

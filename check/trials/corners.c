@@ -2,7 +2,7 @@
 
 #include "check/exec/invent.h"
 
-enum { CORNER_SHARE = 2, TOURNAMENT = 3 };
+enum { CORNER_SHARE = 2 };
 
 typedef struct Corner {
     Survey *survey;
@@ -19,17 +19,6 @@ static bool one_in(Corner *corner, unsigned count) {
     return draw(corner) % count == 0;
 }
 
-static const ParentTrial *choose_parent(Corner *corner) {
-    const TrialSearch *search = corner->survey->search;
-    const ParentTrial *chosen = NULL;
-    for (unsigned i = 0; i < TOURNAMENT && search->parents.count; i++) {
-        const ParentTrial *parent = search->parents.items[draw(corner) % search->parents.count];
-        if (has_finished(parent) && (!chosen || parent->reach > chosen->reach))
-            chosen = parent;
-    }
-    return chosen && one_in(corner, 2) ? chosen : search->widest;
-}
-
 /* One that varies, with any of these roles if there are some; or else a part of the shape. */
 static uint32_t choose_input(Corner *corner, uint8_t roles) {
     uint32_t chosen = GRID_INPUTS;
@@ -43,6 +32,11 @@ static uint32_t choose_input(Corner *corner, uint8_t roles) {
 static uint64_t choose_ceiling(Corner *corner) {
     static const uint64_t ceilings[] = {INT32_MAX, INT32_MAX, UINT32_MAX, (uint64_t)1 << 33};
     return ceilings[draw(corner) % COUNT_OF(ceilings)];
+}
+
+static uint64_t any_size(Corner *corner) {
+    uint64_t power = (uint64_t)4 << draw(corner) % 15;
+    return power + draw(corner) % power;
 }
 
 /* A reciprocal's shift changes at a power of two, and its error is largest next to one. */
@@ -65,13 +59,19 @@ static void choose_sizes(Corner *corner) {
                     choose_ceiling(corner) / (one_in(corner, 3) ? 1 : corner->point[BLOCK_INPUTS]));
     else
         spread_grid(corner->survey, corner->point, draw(corner));
+    for (uint32_t input = GRID_INPUTS + 1; input < SHAPE_INPUTS; input++)
+        if (space_varies(corner->space, input) && one_in(corner, 3))
+            raise_input(corner->survey, corner->point, input, any_size(corner));
+    /* Two huge sizes often multiply to an address that no buffer has. */
+    bool is_modest = one_in(corner, 2);
     bool raises_all = one_in(corner, 2);
     uint32_t first = choose_input(corner, FEEDS_BOUND);
     for (uint32_t turn = 0; turn < formulas->inputs.count; turn++) {
         uint32_t input = (first + turn) % formulas->inputs.count;
         if (is_raisable(corner->survey, input) &&
             (raises_all || !(input_roles(formulas, input) & FEEDS_DIVISOR)))
-            raise_input(corner->survey, corner->point, input, choose_ceiling(corner));
+            raise_input(corner->survey, corner->point, input,
+                        is_modest && turn > 0 ? any_size(corner) : choose_ceiling(corner));
     }
 }
 
@@ -87,6 +87,14 @@ static void push_to_limit(Corner *corner, uint32_t input) {
                    -(int64_t)(point[input] + choose_ceiling(corner) + 1));
     else
         raise_input(corner->survey, point, input, choose_ceiling(corner));
+}
+
+/* A condition that is missing leaves no edge to find. */
+static void go_astray(Corner *corner, uint32_t input) {
+    InputValues extremes = space_extremes(corner->space, &corner->survey->scratch, corner->point, input);
+    uint64_t value = one_in(corner, 3) ? -corner->point[input] : extremes.items[draw(corner) % extremes.count];
+    if (input >= SHAPE_INPUTS)
+        space_try(corner->space, corner->point, input, value);
 }
 
 static uint64_t value_among(Corner *corner, const FormulaIds *ids, uint64_t otherwise) {
@@ -131,25 +139,42 @@ static void choose_dividends(Corner *corner, Trial *trial) {
     }
 }
 
+/* A product, say, may fail the test only where several inputs are large. */
+static void cross_edge(Corner *corner, const Trial *trial) {
+    uint32_t input = choose_input(corner, FEEDS_TEST);
+    InputValues edges = space_edges(corner->space, &corner->survey->scratch, corner->point, input);
+    EACH_OF (value, edges)
+        survey_run_with(corner->survey, trial, corner->point, input, *value);
+}
+
+static bool has_failed_test(const ProgramChanges *changes) {
+    return changes->demands[1].covered[last_branch_of(&changes->test)->id] & RAN;
+}
+
 static void run_corner(Survey *survey) {
     const Checker *checker = survey->search->checker;
     const LaunchFormulas *formulas = &survey->space->formulas;
     Corner corner = {.survey = survey,
                      .space = survey->space,
                      .state = mix(checker->options->seed, checker->verdict.trial_number)};
-    Trial trial = survey_base(survey, choose_parent(&corner), &corner.point);
+    const ParentTrial *parent = one_in(&corner, 2) ? survey_parent(survey, draw(&corner)) : survey->search->widest;
+    Trial trial = survey_base(survey, parent, &corner.point);
     /* What is pushed first gets the room that two inputs share. */
     if (one_in(&corner, 3))
         push_to_limit(&corner, choose_input(&corner, FEEDS_TEST));
     choose_sizes(&corner);
     while (one_in(&corner, 2))
         push_to_limit(&corner, choose_input(&corner, FEEDS_TEST));
+    if (one_in(&corner, 3))
+        go_astray(&corner, choose_input(&corner, one_in(&corner, 2) ? FEEDS_DIVISOR : 0));
     formulas_evaluate(formulas, corner.point, false);
     trial.divisor = value_among(&corner, &formulas->divisors, awkward_divisor(&corner));
     trial.focus = one_in(&corner, 6) ? 0 : choose_focus(&corner, trial.divisor);
     if (formulas->has_changed_division)
         choose_dividends(&corner, &trial);
     survey_run(survey, &trial, corner.point);
+    if (formulas->falls_back && !has_failed_test(&checker->changes))
+        cross_edge(&corner, &trial);
     arena_release(&survey->scratch);
 }
 

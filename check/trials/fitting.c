@@ -98,7 +98,8 @@ static uint64_t *approach(const TrialFitter *fitter, Arena *scratch, const uint6
             point[input] = fitter->haven[input];
     for (uint32_t turn = 0; turn < count; turn++) {
         uint32_t input = (uint32_t)((seed % count + turn) % count);
-        if (point[input] != wanted[input] && !passes_with(space, point, input, wanted[input]))
+        if (point[input] != wanted[input] && !passes_with(space, point, input, wanted[input]) &&
+ !is_in_buffer(point[input]))
             passes_with(space, point, input, 1 + mix(seed, wanted[input] + input) % 8);
     }
     return point;

@@ -21,6 +21,7 @@ trials_sources = files(
   'corners.c',
   'fitting.c',
   'formulas.c',
+  'origins.c',
   'space.c',
   'survey.c',
   # From trials to a verdict

@@ -10,11 +10,13 @@ enum {
     /* The first few may take so many times the work of all. */
     FIRST_WORK = 4,
     FIRST_FRESH_TRIALS = 12,
+    ENOUGH_PAGES = 24,
 };
 
 ParentTrial parent_of(const TrialSearch *search, const Trial *trial, const ProgramRun *run) {
     ParentTrial parent = {*trial, run->counts.instructions, run->ending, run->instr};
     parent.trial.hints = run->hints;
+    parent.pages = run->memory.all.count;
     if (run->ending == END_BUDGET)
         parent.trial.steps = search->steps;
     return parent;
@@ -27,9 +29,13 @@ static bool is_far_better(const ParentTrial *parent, const ParentTrial *other) {
                                                        : 2 * parent->work < other->work;
 }
 
+/* One that touches little has sizes of 1 and strides of 0, which hide most mistakes. */
 static bool is_wider(const ParentTrial *parent, const ParentTrial *other) {
-    return !other || parent->reach > other->reach ||
-           (parent->reach == other->reach && is_far_better(parent, other));
+    if (!other || parent->reach != other->reach)
+        return !other || parent->reach > other->reach;
+    if (parent->pages < ENOUGH_PAGES || other->pages < ENOUGH_PAGES)
+        return parent->pages > other->pages;
+    return is_far_better(parent, other);
 }
 
 TrialResult try_trial(TrialSearch *search, Arena *scratch, const Trial *trial,

@@ -14,6 +14,7 @@ typedef struct ParentTrial {
     RunEnding ending;
     const ExecInstr *stopped;
     uint32_t reach; /* as in its TrialResult */
+    uint32_t pages; /* of memory that it touched */
     bool is_stale;  /* more was learned about the inputs, and it no longer does what it did */
     bool has_grown; /* a larger budget has been tried */
 } ParentTrial;

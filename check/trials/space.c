@@ -1,6 +1,7 @@
 #include "check/trials/space.h"
 
 #include "check/exec/inputs.h"
+#include "check/exec/invent.h"
 #include "check/trials/recipes.h"
 
 #include <stdlib.h>
@@ -78,7 +79,10 @@ bool space_varies(const InputSpace *space, uint32_t input) {
         return has_role || (space->program->specials_read >> index & 1);
     }
     FieldUse use = space->profile->fields[described->field].use;
-    return !described->is_given && use != USED_AS_POINTER && (has_role || use == USED_AS_INTEGER);
+    /* A pointer may be tested for null, and a size may have been taken for a pointer. */
+    if (use == USED_AS_POINTER)
+        return !described->is_given && (input_roles(&space->formulas, input) & FEEDS_TEST);
+    return !described->is_given && (has_role || use == USED_AS_INTEGER);
 }
 
 uint64_t space_region(const InputSpace *space, const uint64_t *point) {
@@ -140,7 +144,7 @@ void space_push(const InputSpace *space, uint64_t *point, uint32_t input, int64_
     point[input] = (point[input] + direction * steps) & input_mask(space, input);
 }
 
-InputValues space_extremes(const InputSpace *space, Arena *arena, uint32_t input) {
+InputValues space_extremes(const InputSpace *space, Arena *arena, const uint64_t *point, uint32_t input) {
     uint64_t mask = input_mask(space, input);
     const uint64_t extremes[] = {0,
                                  1,
@@ -151,10 +155,14 @@ InputValues space_extremes(const InputSpace *space, Arena *arena, uint32_t input
                                  (uint64_t)UINT32_MAX + 1,
                                  (uint64_t)INT32_MIN,
                                  mask / 2,
-                                 mask / 2 + 1};
+                                 mask / 2 + 1,
+ -point[input], point[input] ^ (mask / 2 + 1), point[input] ^ (uint64_t)1 << 32};
     InputValues values = {0};
     for (size_t i = 0; i < COUNT_OF(extremes); i++)
         add_value(arena, &values, extremes[i] & mask);
+    uint32_t field = space->formulas.inputs.items[input].field;
+    if (field <= space->program->argument_size && space->profile->fields[field].use == USED_AS_POINTER)
+        add_value(arena, &values, own_buffer(field) & mask);
     return values;
 }
 
@@ -167,7 +175,7 @@ static int compare_values(const void *one, const void *other) {
 InputValues space_landmarks(const InputSpace *space, Arena *arena, const uint64_t *point,
                             uint32_t input) {
     uint64_t mask = input_mask(space, input);
-    InputValues values = space_extremes(space, arena, input);
+    InputValues values = space_extremes(space, arena, point, input);
     EACH_OF (literal, space->literals) {
         add_value(arena, &values, *literal & mask);
         add_value(arena, &values, -*literal & mask);

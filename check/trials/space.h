@@ -31,7 +31,7 @@ uint64_t *space_copy(const InputSpace *space, Arena *arena, const uint64_t *poin
 /* The trial, moved to a point that is a launch. Its pins live in `arena`. */
 Trial space_move(const InputSpace *space, Arena *arena, const Trial *trial, const uint64_t *point);
 
-/* Whether the input is a number, and one that a launch is free to choose. */
+/* Whether a launch is free to choose the input, and it is a number or is tested. */
 bool space_varies(const InputSpace *space, uint32_t input);
 
 static inline bool is_tested(const InputSpace *space, uint32_t input) {
@@ -54,8 +54,9 @@ bool space_try(const InputSpace *space, uint64_t *point, uint32_t input, uint64_
 /* Moves the input up by at most `distance`, or down if that is negative, within its region. */
 void space_push(const InputSpace *space, uint64_t *point, uint32_t input, int64_t distance);
 
-/* The values at which integers of the input's width change their sign or outgrow 32 bits. */
-InputValues space_extremes(const InputSpace *space, Arena *arena, uint32_t input);
+/* The values at which integers of the input's width change their sign or outgrow 32 bits, and those
+ * that differ from the point's only in such a way. */
+InputValues space_extremes(const InputSpace *space, Arena *arena, const uint64_t *point, uint32_t input);
 
 /* Those, and what the conditions may compare the input with. In order. */
 InputValues space_landmarks(const InputSpace *space, Arena *arena, const uint64_t *point,

@@ -1,6 +1,9 @@
 #include "check/trials/survey.h"
 
-enum { FOLLOWERS_PER_TRIAL = 6, LARGEST_FACTOR = 1024, LOOP_FACTOR = 4, LEAST_STEPS = 2000 };
+enum { FOLLOWERS_PER_TRIAL = 6, LARGEST_FACTOR = 1024, ALIGNMENT = 16, TOURNAMENT = 3 };
+
+/* A thread's budget, from the work of the whole trial that this one is made from. */
+enum { LOOP_FACTOR = 4, LEAST_STEPS = 2000 };
 
 Survey survey_create(TrialSearch *search) {
     const Checker *checker = search->checker;
@@ -23,6 +26,17 @@ bool survey_may_go_on(const Survey *survey) {
            checker->work < survey->work_limit;
 }
 
+const ParentTrial *survey_parent(const Survey *survey, uint64_t hash) {
+    const TrialSearch *search = survey->search;
+    const ParentTrial *chosen = NULL;
+    for (unsigned i = 0; i < TOURNAMENT && search->parents.count; i++) {
+        const ParentTrial *parent = search->parents.items[mix(hash, i) % search->parents.count];
+        if (has_finished(parent) && (!chosen || parent->reach > chosen->reach))
+            chosen = parent;
+    }
+    return chosen ? chosen : search->widest;
+}
+
 Trial survey_base(Survey *survey, const ParentTrial *parent, uint64_t **point) {
     TrialFitter *fitter = survey->search->checker->fitter;
     Trial base = parent->trial;
@@ -38,14 +52,36 @@ Trial survey_base(Survey *survey, const ParentTrial *parent, uint64_t **point) {
     return base;
 }
 
-RunEnding survey_run(Survey *survey, const Trial *base, const uint64_t *point) {
+static RunEnding run_point(Survey *survey, const Trial *base, const uint64_t *point) {
     if (!survey_may_go_on(survey) || space_region(survey->space, point) == NO_LAUNCH)
         return END_UNSUPPORTED;
     Arena scratch = {.heap = survey->scratch.heap};
     Trial trial = space_move(survey->space, &scratch, base, point);
-    RunEnding ending = run_trial(survey->search->checker, &scratch, &trial, NULL).run->ending;
+    TrialResult result = run_trial(survey->search->checker, &scratch, &trial, NULL);
+    RunEnding ending = result.run->ending;
+    survey->reach = result.reach;
     arena_release(&scratch);
     return ending;
+}
+
+/* Rounds what may be strides in bytes. Returns whether any changed. */
+static bool align_strides(const InputSpace *space, uint64_t *point) {
+    bool has_changed = false;
+    for (uint32_t input = SHAPE_INPUTS; input < space->formulas.inputs.count; input++) {
+        uint64_t rounded = point[input] - point[input] % ALIGNMENT;
+        if (rounded != point[input] && space_varies(space, input) &&
+            !(input_roles(&space->formulas, input) & (FEEDS_BOUND | FEEDS_DIVISOR)))
+            has_changed |= space_try(space, point, input, rounded ? rounded : ALIGNMENT);
+    }
+    return has_changed;
+}
+
+RunEnding survey_run(Survey *survey, const Trial *base, const uint64_t *point) {
+    RunEnding ending = run_point(survey, base, point);
+    if (ending != END_FAULT)
+        return ending;
+    uint64_t *aligned = space_copy(survey->space, &survey->scratch, point);
+    return align_strides(survey->space, aligned) ? run_point(survey, base, aligned) : ending;
 }
 
 /* Returns whether the trial finishes once the follower has moved by `distance`. */

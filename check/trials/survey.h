@@ -19,6 +19,7 @@ typedef struct Survey {
     Arena scratch; /* for points; whoever made them releases it */
     InputHabit *habits;
     uint64_t last_trial, work_limit;
+    uint32_t reach; /* of the last trial */
 } Survey;
 
 Survey survey_create(TrialSearch *search);
@@ -27,10 +28,14 @@ Survey survey_create(TrialSearch *search);
 void survey_allow(Survey *survey, unsigned share);
 bool survey_may_go_on(const Survey *survey);
 
+/* A seeded choice among the trials that finished, mostly one that ran many changes. */
+const ParentTrial *survey_parent(const Survey *survey, uint64_t hash);
+
 /* A trial that finished, in a form that hides little; and its point, which passes the entry test.
  */
 Trial survey_base(Survey *survey, const ParentTrial *parent, uint64_t **point);
 
+/* After a fault, it tries again with the strides aligned. */
 RunEnding survey_run(Survey *survey, const Trial *base, const uint64_t *point);
 
 /* The same, with one input changed. If that spends the budget, it looks for a follower. */

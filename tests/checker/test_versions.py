@@ -16,8 +16,9 @@ KERNELS = {name: each for name, each in vars(versioned).items() if isinstance(ea
 @pytest.mark.parametrize("trials", [16, 200])
 def test_right_versions_agree(name, trials, compare):
     kernel = KERNELS[name]
-    comparison = compare(kernel.before(), kernel.after(), f"--trials={trials}")
-    assert comparison.verdict == "agree", comparison.report
+    for seed in range(12 if trials == 16 else 2):
+        comparison = compare(kernel.before(), kernel.after(), f"--trials={trials}", f"--seed={seed}")
+        assert comparison.verdict == "agree", comparison.report
 
 
 # Each does harm at few inputs, most at a single value.

@@ -125,6 +125,14 @@ SPECIALIZED = Versioned(
     (("%r0, %r7, %r8", "%r0, 9600, 5611"), ("%r9, %r2;", "%r9, 96;")),
 )
 
+NULL = Versioned(
+    "u64 bias",
+    f"""{START} ld.param.u64 %a4, [bias]; mov.u32 %r6, %r0; setp.eq.u64 %p0, %a4, 0;
+    @%p0 bra $PLAIN; ld.global.u32 %r6, [%a4]; $PLAIN: {STORE}""",
+    "ld.param.u64 w0, [bias]; setp.ne.u64 t0, w0, 0;",
+    (("@%p0 bra $PLAIN; ld.global.u32 %r6, [%a4];", ""),),
+)
+
 # As nvcc divides 64-bit numbers, with a divisor in constant memory.
 WIDE_ARM = """or.b64 %a6, %a4, %a5; and.b64 %a7, %a6, -4294967296; setp.eq.s64 %p2, %a7, 0;
 @%p2 bra $NARROW; div.u64 %a8, %a4, %a5; shr.u64 %a9, %a8, 1; cvt.u32.u64 %r6, %a9;
