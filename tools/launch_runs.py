@@ -10,7 +10,6 @@ from tools.generator.launches import BLOCKS
 from tools.optimizer import versioned_kernels
 from tools.process import DevError
 
-FLAGS = (f"--blocks={BLOCKS}", "--steps=4000")
 SIDES = {"fast path": ("$ptxopt_tuned", "local"), "fallback": ("$ptxopt_fallback", "shared")}
 
 
@@ -35,15 +34,18 @@ class Launcher:
     checker: Checker
     launches: dict[str, list[str]]
     """By kernel, as text. One that the input does not finish is dropped for good."""
+    steps: int = 4000
+    """For one thread. Many loops run nearly for ever on some launch."""
 
     def _check(
         self, before: bytes, after: bytes, given: dict[str, list[str]], *flags: str
     ) -> Comparison:
+        limits = (f"--blocks={BLOCKS}", f"--steps={self.steps}")
         with cache.scratch() as folder:
             texts = [text for launches in given.values() for text in launches]
             (folder / "k.launch").write_text(launch_file(texts))
             chosen = [f"--launch={folder / 'k.launch'}", *(f"--kernel={name}" for name in given)]
-            return self.checker(before, after, *FLAGS, *chosen, *flags)
+            return self.checker(before, after, *limits, *chosen, *flags)
 
     def _account(self, runs: Runs, record: dict[str, Any], waiting: list[str]) -> list[str]:
         """ptxopt-check stops at such a launch. Returns those after it."""

@@ -23,6 +23,8 @@ from tools.launch_runs import Launcher, Runs, launch_file
 from tools.optimizer import Optimizer, promises
 
 TRAPS = ("-fsanitize=signed-integer-overflow,integer-divide-by-zero", "-fsanitize-trap=all")
+STEPS = 30_000
+"""Enough for the most trips that host.h allows, also without optimization."""
 Stored = dict[tuple[str, int], int]
 """Words, by buffer and offset."""
 
@@ -192,7 +194,8 @@ class IndexFuzzer:
         outcome = Outcome(Counter(kernels=len(cases)))
         for build in chosen:
             originals = modules.split(builds.compiled(source, build))
-            launcher = Launcher(self.checker, {c.kernel.name: list(c.expected) for c in cases})
+            given = {case.kernel.name: list(case.expected) for case in cases}
+            launcher = Launcher(self.checker, given, STEPS)
             trial = _Trial(self, build, originals, launcher, is_sampled)
             outcome.add(trial.run(cases, self._rounds(known, number + BUILDS.index(build))))
         return outcome
