@@ -19,6 +19,11 @@ BOUNDED = {
     "quotient": "div.s32 %y, %i, %a; add.s32 %x, %y, %b;",
     "remainder": "rem.s32 %y, %i, %a; mul.lo.s32 %x, %y, %b;",
     "rest-of-quotient": "div.s32 %y, %i, %a; mul.lo.s32 %z, %y, %a; sub.s32 %x, %i, %z;",
+    "rest-in-a-sum": """div.s32 %y, %i, %a; mul.lo.s32 %z, %y, %a; sub.s32 %r, %i, %z;
+        add.s32 %x, %r, %b;""",
+    "remainder-in-a-sum": "rem.s32 %y, %i, %a; add.s32 %x, %y, %b;",
+    "tid-in-a-sum": "add.s32 %x, %t, %a;",
+    "nearly-proved": "min.u32 %x, %a, 2147483648;",
     "rest-by-mad": "div.s32 %y, %i, %a; neg.s32 %z, %a; mad.lo.s32 %x, %y, %z, %i;",
     "rest-in-64-bits": """div.s64 %Y, %I, %A; mul.lo.s64 %Z, %Y, %A; sub.s64 %X, %I, %Z;
         cvt.u32.u64 %x, %X;""",

@@ -25,6 +25,9 @@ def _rules() -> Iterator[Rule]:
         yield Rule(f"{op}-unproved", f"{op}.s32 %q, %i, %threads; keep %q;", flags=O2)
         for typed in (f"{op}.s64", f"{op}.u64"):
             yield Rule(f"{typed}-narrowed", f"{typed} %Q, %I, %A; keep %Q;", f"{op}..64")
+        for most, gone in ((2**32 - 1, f"{op}.u64"), (2**32, "")):
+            body = f"ld.global.u64 %X, [%OUT+64]; min.u64 %X, %X, {most}; {op}.u64 %Q, %X, %A;"
+            yield Rule(f"{op}-up-to-{most}", f"{body} keep %Q;", gone)
         yield Rule(f"{op}-behind-a-branch", TESTED.format(op=op), f"{op}.s64|bra .narrow")
         body = IN_LOOP.format(f"{op}.u32 %q, %x, %a; keep %q;")
         yield Rule(f"{op}-by-reciprocal", body, ANY_DIVISION)

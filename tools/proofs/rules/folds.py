@@ -83,6 +83,8 @@ def _specialized() -> Iterator[Rule]:
     body = "mul.lo.s64 %X, %I, %A; keep %X;"
     yield Rule("known-wide-value", body, r"ld.* %A", known("4=12"), ordinary={"A": 12})
     yield Rule("known-block", "keep %i;", "%ntid", known("block=4"))
+    body = "setp.lt.u32 %p, %t, 4; keep %p; setp.lt.u32 %plast, %t, 3; keep %plast;"
+    yield Rule("tid-in-known-block", body, "setp.*%p,", known("block=4"))
     yield Rule("known-grid", "keep %grid;", "%nctaid", known("grid=3"))
     body = "mad.lo.s32 %x, %a, %t, %b; add.s32 %x, %x, %c; keep %x;"
     values = {"a": 0, "b": 7, "c": 2**32 - 1}

@@ -46,8 +46,7 @@ def _rules() -> Iterator[Rule]:
     yield Rule("companion-of-a-falling-counter", down, "shr")
     backwards = """shl.b64 %Y, %K, 2; sub.s64 %Z, %C, %Y; mad.lo.s64 %AT, %Z, %A, %OUT;
         st.global.b32 [%AT], %t;"""
-    alone = ("-O3", "--disable=narrow-indices")
-    yield Rule("advance-backwards", _loop("0", "ne.s64", "%B", backwards), "mul|mad", alone)
+    yield Rule("advance-backwards", _loop("0", "ne.s64", "%B", backwards), "mul|mad")
     squared = STRIDED.replace("%K, %A", "%K, %K")
     yield Rule("advance-by-a-square", _loop("0", "ne.s64", "%B", squared))
     yield Rule("advance-pointer", _loop("%B", "lt.s64", "1", STRIDED), "mul|mad")

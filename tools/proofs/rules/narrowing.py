@@ -24,8 +24,8 @@ OPERATIONS = {
     "max.s64": ("%X, %U, %V", TOP, TOP),
     "selp.b64": ("%X, %U, %V, %p", TOP, TOP),
 }
-NEIGHBOURS = """add.s32 %j, %i, {}; mul.wide.u32 %X, %i, 4; add.s64 %AT, %OUT, %X;
-    mul.wide.u32 %Y, %j, 4; add.s64 %NEXT, %OUT, %Y;
+NEIGHBOURS = """add.s32 %j, {0}, {1}; mul.wide.{2}32 %X, {0}, 4; add.s64 %AT, %OUT, %X;
+    mul.wide.{2}32 %Y, %j, 4; add.s64 %NEXT, %OUT, %Y;
     st.global.b32 [%AT], %t; st.global.b32 [%NEXT], %t;"""
 
 
@@ -60,6 +60,7 @@ def _products() -> Iterator[Rule]:
 RULES = [
     *_operations(),
     *_products(),
-    Rule("next-neighbour", NEIGHBOURS.format(1)),
-    Rule("previous-neighbour", NEIGHBOURS.format(-1)),
+    Rule("next-neighbour", NEIGHBOURS.format("%i", 1, "u"), r"\[%NEXT\]"),
+    Rule("next-signed-neighbour", NEIGHBOURS.format("%a", 3, "s"), r"\[%NEXT\]"),
+    Rule("previous-neighbour", NEIGHBOURS.format("%i", -1, "u")),
 ]
