@@ -47,13 +47,23 @@ void heap_exhausted(Heap *heap) {
 void advise_huge_pages(void *memory, size_t size) {
 #ifdef MADV_HUGEPAGE
     size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
-    if (size >= 2 * HUGE_PAGE)
+    if (size >= skipped + HUGE_PAGE)
         (void)madvise((char *)memory + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE,
                       MADV_HUGEPAGE);
 #else
     (void)memory;
     (void)size;
 #endif
+}
+
+void *allocate_to_fill(size_t size) {
+    if (size < SMALL_HEAP / 2)
+        return malloc(size);
+    size = (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    void *memory = aligned_alloc(HUGE_PAGE, size);
+    if (memory)
+        advise_huge_pages(memory, size);
+    return memory;
 }
 
 static void free_chunk(Heap *heap, Chunk *chunk) {

@@ -52,6 +52,9 @@ void heap_destroy(Heap *heap);
 void heap_expect_growth(Heap *heap);
 _Noreturn void heap_exhausted(Heap *heap);
 
+/* As malloc, for memory that will mostly be written. A large block starts on a huge page. */
+void *allocate_to_fill(size_t size);
+
 /* Page faults are a third of the time that a very large input takes. */
 void advise_huge_pages(void *memory, size_t size);
 

@@ -6,10 +6,12 @@ void text_reserve(Text *text, size_t extra) {
     if (text->capacity - text->length > extra)
         return;
     size_t capacity = text->length + text->length / 2 + extra + 256;
-    char *bytes = realloc(text->bytes, capacity);
+    char *bytes = text->length ? realloc(text->bytes, capacity) : allocate_to_fill(capacity);
     if (!bytes)
         heap_exhausted(text->heap);
-    if (!text->bytes || extra > text->capacity)
+    if (!text->length)
+        free(text->bytes);
+    else if (extra > text->capacity)
         advise_huge_pages(bytes, capacity);
     text->bytes = bytes;
     text->capacity = capacity;

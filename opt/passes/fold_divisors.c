@@ -78,6 +78,8 @@ static bool as_division(Pass *pass, Stmt *stmt, Division *division) {
 }
 
 static void run(Pass *pass) {
+    if (!has_opcode(pass->cfg, OP_DIV) && !has_opcode(pass->cfg, OP_REM))
+        return;
     LIST(Division) divisions = {0};
     Division division;
     EACH_INSTR (stmt, pass->function)

@@ -56,6 +56,8 @@ static bool is_candidate(const Stmt *stmt) {
 }
 
 static void run(Pass *pass) {
+    if (!has_opcode(pass->cfg, OP_DIV) && !has_opcode(pass->cfg, OP_REM))
+        return;
     LIST(Narrowing) found = {0};
     for (uint32_t i = 0; i < pass->cfg->reachable; i++)
         EACH_IN_BLOCK (stmt, pass->cfg->preorder[i]) {
