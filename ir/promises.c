@@ -170,6 +170,11 @@ uint32_t promises_assumptions(const Promises *promises, const Function *function
            (function->annotations & ANNOTATION_SAME_OR_DISJOINT ? ASSUME_SAME_OR_DISJOINT : 0);
 }
 
+bool promises_part_pointers(const Promises *promises, const Function *kernel) {
+    return promises->rules.count || (promises->assumptions & ASSUME_SAME_OR_DISJOINT) ||
+           (kernel->annotations & (ANNOTATION_RESTRICT | ANNOTATION_SAME_OR_DISJOINT));
+}
+
 bool is_stack_pointer(const Register *reg) {
     const char *name = reg->symbol->name->text;
     return !reg->symbol->is_range && (strcmp(name, "%SP") == 0 || strcmp(name, "%SPL") == 0);

@@ -52,6 +52,9 @@ bool promises_restrict(const Promises *promises, const Function *kernel, const c
 /* The assumptions that hold in `function`, its annotations included. */
 uint32_t promises_assumptions(const Promises *promises, const Function *function);
 
+/* Whether `restrict` or `same-or-disjoint` may be promised of some of the kernel's pointers. */
+bool promises_part_pointers(const Promises *promises, const Function *kernel);
+
 /* Marks the instructions that the promises speak of. It is called once, before any pass: a promise
  * is about the code as it was read, and not about what comes to look like it. */
 void promises_attach(const Promises *promises, Function *function);

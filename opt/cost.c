@@ -162,6 +162,10 @@ static int64_t delay_in_block(const Block *block) {
     return delay;
 }
 
+int64_t delay_of(int64_t accesses, int64_t waits) {
+    return accesses * DELAY_OF_ACCESS + waits * DELAY_OF_WAIT;
+}
+
 Estimate estimate(const Cfg *cfg) {
     const Stmt *fallback = cfg->function->fallback;
     Estimate total = {0};

@@ -70,6 +70,9 @@ int64_t *estimate_loops(Arena *arena, const Cfg *cfg);
 /* Whether saving so many instructions in each iteration is worth some before the loop. */
 bool matters_in_loop(int saved, int64_t loop_size);
 
+/* Of so many accesses to global memory, and of loads that must wait behind a store. */
+int64_t delay_of(int64_t accesses, int64_t waits);
+
 static inline int64_t time_saved(Estimate before, Estimate after) {
     return before.work + before.delay - after.work - after.delay;
 }

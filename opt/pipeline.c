@@ -99,8 +99,7 @@ void optimizer_admit(Optimizer *optimizer, Function *function) {
     promises_attach(&settings->promises, function);
     if (stands_alone(function))
         return;
-    optimizer->has_restrict |=
-        settings->promises.rules.count || (function->annotations & ANNOTATION_RESTRICT);
+    optimizer->has_restrict |= promises_part_pointers(&settings->promises, function);
     optimizer->uses_clusters |= uses_clusters(optimizer->module, function);
 }
 

@@ -6,6 +6,7 @@ core_sources += files(
   'alias/parameter_offsets.c',
   'alias/pointer_arithmetic.c',
   'alias/provenance.c',
+  'alias/same_offsets.c',
   'calls/argument_spaces.c',
   'calls/summaries.c',
   'frames/accesses.c',

@@ -20,15 +20,10 @@ static const char *describe_operand(Writer *writer, const Operand *operand, bool
                                             : describe_value(writer, operand->value, is_nested);
 }
 
-/* As --specialize names it. */
-static const char *describe_constant(Arena *arena, const Stmt *load) {
-    const Operand *address = address_of(load);
-    const Symbol *symbol = address->symbol;
+const char *describe_word(Arena *arena, const Symbol *symbol, int64_t offset, uint32_t size) {
     const char *name = symbol->role == ROLE_INPUT ? arena_format(arena, "param%u", symbol->position)
                                                   : symbol->name->text;
-    return symbol->size == element_size(load)
-               ? name
-               : arena_format(arena, "%s[+%" PRId64 "]", name, address->number);
+    return symbol->size == size ? name : arena_format(arena, "%s[+%" PRId64 "]", name, offset);
 }
 
 static const char *describe_value(Writer *writer, ValueId id, bool is_nested) {
@@ -39,7 +34,8 @@ static const char *describe_value(Writer *writer, ValueId id, bool is_nested) {
     const Stmt *def = value_of(writer->pass->ssa, id)->def;
     const Mnemonic *mnemonic = def->mnemonic;
     if (is_opcode(def, OP_LD))
-        return describe_constant(arena, def);
+        return describe_word(arena, address_of(def)->symbol, address_of(def)->number,
+                             element_size(def));
     if (is_opcode(def, OP_MOV) || is_opcode(def, OP_CVT))
         return describe_operand(writer, &def->operands[1], is_nested);
     if (--writer->operations_left < 0)

@@ -171,7 +171,8 @@ def test_no_load_becomes_non_coherent(name, producer, flags, optimize):
 
 
 @pytest.mark.parametrize("name", pairs.names())
-def test_struct_form_is_as_good_as_restrict_parameters(name, producer, build):
-    pair = pairs.measure(build, name, producer)
+@pytest.mark.parametrize("promise", ["--restrict", "--assume=same-or-disjoint"])
+def test_struct_form_is_as_good_as_restrict_parameters(name, promise, producer, build):
+    pair = pairs.measure(build, name, producer, promise)
     assert min(pair.goal["loads"], pair.after["loads"]) > 0
     assert pair.shortfalls() == [], pair

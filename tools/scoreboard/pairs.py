@@ -1,4 +1,4 @@
-"""Pointers in a struct, after ptxopt --restrict, against nvcc with `__restrict__` parameters.
+"""Pointers in a struct, after ptxopt, against nvcc with `__restrict__` parameters.
 
 Each source in tests/kernels/pairs has the kernels `in_struct` and `in_parameters`. Its launch file
 is for the second; the first gets the same arguments in one struct.
@@ -44,6 +44,8 @@ def _launches(name: str) -> str:
 
 
 def measure(build: Path, name: str, producer: str, *flags: str) -> Pair:
+    """With no flags, it is under --restrict."""
+
     def executed(kernel: str, before: bytes, after: bytes) -> tuple[Counter[str], Counter[str]]:
         with cache.scratch() as folder:
             launch = folder / "pair.launch"
@@ -56,7 +58,7 @@ def measure(build: Path, name: str, producer: str, *flags: str) -> Pair:
         return comparison.counts()[kernel]
 
     original = kernels.ptx(name, producer).read_bytes()
-    optimized = Optimizer(build)(original, "--restrict", *flags)
+    optimized = Optimizer(build)(original, *(flags or ["--restrict"]))
     reference = kernels.ptx(name, "nvcc").read_bytes()
     before, after = executed("in_struct", original, optimized)
     goal, _ = executed("in_parameters", reference, reference)

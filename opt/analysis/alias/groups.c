@@ -26,7 +26,10 @@ static OriginSet meeting(OriginSet a, OriginSet b) {
 }
 
 /* Any pure instruction on two integers may compare them, but for those that cannot. */
-static bool can_relate(const Stmt *stmt) {
+static bool can_relate(const Pass *pass, const Stmt *stmt) {
+    /* The compiler has not seen the test of a fast path, which is the first block. */
+    if (pass->fast_path && stmt->block == 0)
+        return false;
     switch (stmt->mnemonic->opcode) {
     case OP_MOV:
     case OP_SELP:
@@ -124,9 +127,9 @@ static void find_pointers(Pass *pass, Origins *origins) {
 }
 
 static bool may_be_restricted(const Pass *pass) {
-    return pass->function->is_kernel ? pass->optimizer->settings->promises.rules.count ||
-                                           (pass->function->annotations & ANNOTATION_RESTRICT)
-                                     : pass->optimizer->has_restrict;
+    return pass->function->is_kernel
+               ? promises_part_pointers(&pass->optimizer->settings->promises, pass->function)
+               : pass->optimizer->has_restrict;
 }
 
 void find_groups(Pass *pass, Origins *origins) {
@@ -139,7 +142,7 @@ void find_groups(Pass *pass, Origins *origins) {
     OriginSet unseen = origins->escaped & origins_of_kind(origins, ORIGIN_WORD);
     EACH_INSTR (stmt, pass->function) {
         OriginSet related = is_opcode(stmt, OP_CALL) ? related_by_call(pass, origins, stmt)
-                            : can_relate(stmt)       ? related_by(pass, origins, stmt)
+                            : can_relate(pass, stmt) ? related_by(pass, origins, stmt)
                                                      : 0;
         origins->compared |= related;
         join(origins, related);
@@ -154,7 +157,7 @@ void find_groups(Pass *pass, Origins *origins) {
 }
 
 bool may_join_group(const Pass *pass, const Stmt *stmt) {
-    return may_be_restricted(pass) && can_relate(stmt);
+    return may_be_restricted(pass) && can_relate(pass, stmt);
 }
 
 bool joins_group(Pass *pass, Origins *origins, const Stmt *stmt) {

@@ -6,7 +6,7 @@
 #ifndef OPT_ANALYSIS_ALIAS_ORIGIN_SET_H
 #define OPT_ANALYSIS_ALIAS_ORIGIN_SET_H
 
-#include "opt/pass.h"
+#include "opt/analysis/alias/tested_words.h"
 
 typedef uint64_t OriginSet;
 
@@ -18,7 +18,7 @@ typedef enum OriginKind {
     ORIGIN_LOCAL,
     ORIGIN_CONST,
     ORIGIN_VARIABLE,  /* a .global variable */
-    ORIGIN_WORD,      /* a pointer held in bytes [begin, end) of a parameter */
+    ORIGIN_WORD,      /* a pointer held in bytes [begin, end) of a parameter or a constant */
     ORIGIN_PARAMETER, /* the address of a kernel's parameter */
 } OriginKind;
 
@@ -59,6 +59,7 @@ typedef struct Origin {
     OriginKind kind;
     const Symbol *symbol;
     uint64_t begin, end;
+    const TestedWord *tested;
     const Stmt *escape; /* where it is stored, or passed to a function that may keep it */
     OriginSet group;    /* those that a compiler may have exchanged it for; itself included */
     OriginSet aliases;  /* itself included */
@@ -75,11 +76,16 @@ typedef struct Origins {
     OriginSet compared;   /* those that are compared or subtracted, with any base */
     OriginSet escaped;    /* those that may come back from memory or from a call */
     OriginSet restricted; /* the words that are promised to be `restrict` */
+    OriginSet promised;   /* those, and the words that are `restrict` to each other or equal */
     bool leaks_window;    /* so a loaded number may be a distance to or from a window */
     bool uses_clusters;   /* so any number may be the distance to another block's shared memory */
     bool read_in_pieces;  /* some parameter is, that could hold a pointer */
     uint64_t inputs_exposed; /* a bit for each parameter whose address a `.func` takes */
 } Origins;
+
+static inline bool is_same_or_disjoint(const Pass *pass) {
+    return (pass->assumptions & ASSUME_SAME_OR_DISJOINT) && pass->function->is_kernel;
+}
 
 static inline bool is_index(Provenance a) {
     return a.bits <= INDEX_BITS;

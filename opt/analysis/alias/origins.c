@@ -14,13 +14,13 @@ static OriginSet groups_of(const Origins *origins, OriginSet set) {
     return groups;
 }
 
-/* The bases alone, where nothing else in the address can have led away from them. Only `restrict`
+/* The bases alone, where nothing else in the address can have led away from them. Only a promise
  * says that of a term as wide as a pointer. */
 static OriginSet pointed_into(const Origins *origins, Provenance address) {
     if ((address.traits & MAY_LACK_BASE) || !address.bases)
         return address.taint | ELSEWHERE;
     OriginSet others = address.taint & ~address.bases;
-    bool may_leave = ((address.traits & ADDS_BASE) && (address.bases & ~origins->restricted)) ||
+    bool may_leave = ((address.traits & ADDS_BASE) && (address.bases & ~origins->promised)) ||
                      ((address.traits & HIDDEN) && (address.bases & origins->escaped)) ||
                      (others & groups_of(origins, address.bases) & ~ELSEWHERE);
     return may_leave ? address.taint : address.bases;
@@ -42,7 +42,9 @@ static bool may_be_same(const Pass *pass, const Origins *origins, uint32_t i, ui
         return a->kind == ORIGIN_VARIABLE && b->kind == ORIGIN_VARIABLE &&
                a->symbol->linkage == LINKAGE_EXTERN && b->symbol->linkage == LINKAGE_EXTERN;
     if (a->kind < ORIGIN_VARIABLE)
-        return !pass->function->is_kernel;
+        return !pass->function->is_kernel || b->symbol->space == SPACE_CONST;
+    if (a->tested && b->tested && (a->tested->differs_from & b->tested->bit))
+        return false;
     return (a->kind == ORIGIN_WORD && words_overlap(a, b)) || !is_promised;
 }
 
@@ -50,7 +52,8 @@ static void find_restricted(Pass *pass, Origins *origins) {
     const char *demangled = record_of(pass->optimizer, pass->function)->demangled;
     EACH_BIT (bit, origins_of_kind(origins, ORIGIN_WORD)) {
         const Origin *word = &origins->items[bit];
-        if (promises_restrict(&pass->optimizer->settings->promises, pass->function, demangled,
+        if (word->symbol->role == ROLE_INPUT &&
+            promises_restrict(&pass->optimizer->settings->promises, pass->function, demangled,
                               word->symbol->position, word->begin, word->end))
             origins->restricted |= ORIGIN_BIT(bit);
     }
@@ -92,6 +95,8 @@ Origins *origins_of(Pass *pass) {
     find_escapes(pass, origins);
     find_restricted(pass, origins);
     find_groups(pass, origins);
+    origins->promised =
+        is_same_or_disjoint(pass) ? origins_of_kind(origins, ORIGIN_WORD) : origins->restricted;
     find_aliases(pass, origins);
     return origins;
 }
@@ -207,8 +212,7 @@ bool may_overlap(const Origins *origins, Footprint a, Footprint b) {
 /* Only a promise or a variable makes may_be_same false for two global origins. */
 const Stmt *store_that_aliases_all(const Pass *pass) {
     const Stmt *store = NULL;
-    if (pass->optimizer->settings->promises.rules.count ||
-        (pass->function->annotations & ANNOTATION_RESTRICT))
+    if (promises_part_pointers(&pass->optimizer->settings->promises, pass->function))
         return NULL;
     for (uint32_t i = 0; i < pass->cfg->reachable; i++)
         EACH_IN_BLOCK (stmt, pass->cfg->order[i]) {

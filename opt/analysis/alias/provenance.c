@@ -2,9 +2,10 @@
 
 #include "opt/analysis/alias/parameter_offsets.h"
 #include "opt/analysis/alias/pointer_arithmetic.h"
+#include "opt/analysis/scalar/scalars.h"
 
-static OriginSet origin_bit(Origins *origins, OriginKind kind, const Symbol *symbol, uint64_t begin,
-                            uint64_t end) {
+static OriginSet origin_bit(const Pass *pass, Origins *origins, OriginKind kind,
+                            const Symbol *symbol, uint64_t begin, uint64_t end) {
     for (uint32_t i = FIXED_ORIGINS; i < origins->count; i++) {
         const Origin *origin = &origins->items[i];
         if (origin->symbol == symbol && origin->kind == kind && origin->begin == begin &&
@@ -13,7 +14,9 @@ static OriginSet origin_bit(Origins *origins, OriginKind kind, const Symbol *sym
     }
     if (origins->count == MOST_ORIGINS)
         return ORIGIN_BIT(ORIGIN_OVERFLOW);
-    origins->items[origins->count] = (Origin){kind, symbol, begin, end};
+    origins->items[origins->count] =
+        (Origin){kind, symbol, begin, end,
+                 kind == ORIGIN_WORD ? tested_word(pass, symbol, begin, end) : NULL};
     origins->windows |= kind == ORIGIN_PARAMETER ? ORIGIN_BIT(origins->count) : 0;
     return ORIGIN_BIT(origins->count++);
 }
@@ -30,7 +33,7 @@ static Provenance opaque(const Pass *pass, const Origins *origins, OriginSet tai
 static Provenance symbol_provenance(const Pass *pass, Origins *origins, const Symbol *symbol) {
     switch (symbol->space) {
     case SPACE_GLOBAL:
-        return pointer_to(origin_bit(origins, ORIGIN_VARIABLE, symbol, 0, 0), NO_WINDOW, 0);
+        return pointer_to(origin_bit(pass, origins, ORIGIN_VARIABLE, symbol, 0, 0), NO_WINDOW, 0);
     case SPACE_SHARED:
         return index_of(ORIGIN_BIT(ORIGIN_SHARED), 32, 0);
     case SPACE_LOCAL:
@@ -39,7 +42,7 @@ static Provenance symbol_provenance(const Pass *pass, Origins *origins, const Sy
         return index_of(ORIGIN_BIT(ORIGIN_CONST), 32, 0);
     case SPACE_PARAM:
         return index_of(symbol->role == ROLE_INPUT && pass->function->is_kernel
-                            ? origin_bit(origins, ORIGIN_PARAMETER, symbol, 0, symbol->size)
+                            ? origin_bit(pass, origins, ORIGIN_PARAMETER, symbol, 0, symbol->size)
                             : ORIGIN_BIT(ORIGIN_LOCAL),
                         32, 0);
     default:
@@ -70,7 +73,7 @@ Provenance provenance_at(Pass *pass, Origins *origins, const Operand *operand) {
 /* A `.func` has one origin for each parameter. */
 static Provenance argument(Pass *pass, Origins *origins, const Symbol *input, unsigned bits) {
     const Provenance *passed = record_of(pass->optimizer, pass->function)->arguments;
-    OriginSet origin = origin_bit(origins, ORIGIN_WORD, input, 0, input->size);
+    OriginSet origin = origin_bit(pass, origins, ORIGIN_WORD, input, 0, input->size);
     /* A store through its address may have replaced what the caller passed. */
     if (is_exposed(origins, input))
         return opaque(pass, origins, origin | ELSEWHERE, bits, FROM_UNSEEN);
@@ -130,7 +133,7 @@ static Provenance parameter_bytes(Pass *pass, Origins *origins, ValueId id,
         return opaque(pass, origins, words_overlapping(origins, parameter, begin, end) | ELSEWHERE,
                       8 * size, 0);
     }
-    OriginSet word = origin_bit(origins, ORIGIN_WORD, parameter, begin, end);
+    OriginSet word = origin_bit(pass, origins, ORIGIN_WORD, parameter, begin, end);
     if (size > 8 || (parameter->pointee != SPACE_GENERIC && parameter->pointee != SPACE_GLOBAL))
         return opaque(pass, origins, word | ELSEWHERE, 64, FROM_UNSEEN);
     return pointer_to(word, NO_WINDOW, parameter->is_pointer ? 0 : MAY_BE_OFFSET);
@@ -146,6 +149,23 @@ static Provenance loaded(const Pass *pass, const Origins *origins, const Stmt *l
     return value;
 }
 
+/* Where a promise speaks of it, a word at a known place in constant memory has its own origin. */
+static Provenance constant_bytes(Pass *pass, Origins *origins, ValueId id) {
+    const Stmt *load = value_of(pass->ssa, id)->def;
+    Provenance value = loaded(pass, origins, load);
+    if (element_size(load) != 8 || !is_plain_access(load) || feeds_only_floats(pass, id))
+        return value;
+    Progression place = progression_at(scalars_of(pass), address_of(load), load);
+    if (!place.known || !place.base || place.loop || place.generic || place.start < 0 ||
+        place.base->space != SPACE_CONST)
+        return value;
+    uint64_t begin = (uint64_t)place.start + offset_in_load(load, id);
+    OriginSet word = origin_bit(pass, origins, ORIGIN_WORD, place.base, begin, begin + 8);
+    const TestedWord *tested = origins->items[__builtin_ctzll(word)].tested;
+    return tested && tested->is_global ? pointer_to(word, NO_WINDOW, MAY_BE_OFFSET)
+                                       : pointer_to(word, value.spaces, value.traits);
+}
+
 static Provenance evaluate_load(Pass *pass, Origins *origins, ValueId id) {
     const Stmt *load = value_of(pass->ssa, id)->def;
     const Operand *address = address_of(load);
@@ -157,6 +177,8 @@ static Provenance evaluate_load(Pass *pass, Origins *origins, ValueId id) {
                    ? parameter_bytes(pass, origins, id, address->symbol)
                    : argument(pass, origins, address->symbol, load->mnemonic->type.bits);
     }
+    if (space == SPACE_CONST && is_same_or_disjoint(pass))
+        return constant_bytes(pass, origins, id);
     Provenance from = provenance_at(pass, origins, address);
     OriginSet parameters = from.taint & origins->windows & ~OUTSIDE_GLOBAL;
     bool stays_in_parameters =

@@ -1,5 +1,7 @@
 #include "opt/passes/reuse_loads/events.h"
 
+#include "opt/analysis/alias/same_offsets.h"
+
 #include <stdlib.h>
 
 /* A cache operator or hint asks for this very access to be made. */
@@ -118,8 +120,13 @@ static bool may_touch(const Reuse *reuse, const Event *other, Footprint touched,
         return other->is_barrier;
     if (other->is_plain && other->address.terms == access->address.terms)
         return bytes_overlap(other, access);
+    Footprint own = access->is_store ? access->writes : access->reads;
+    if (other->is_plain && !bytes_overlap(other, access) &&
+        differ_only_in_pointer(reuse->pass, other->address, touched.origins, access->address,
+                               own.origins))
+        return false;
     return !are_tested_apart(reuse->pass, other->stmt, access->stmt) &&
-           may_overlap(reuse->origins, touched, access->is_store ? access->writes : access->reads);
+           may_overlap(reuse->origins, touched, own);
 }
 
 bool may_write(const Reuse *reuse, const Event *other, const Event *access) {

@@ -1,0 +1,8 @@
+version 1
+
+# struct Smooth { const float *in; float *out; int n; };  The kernel is written for one block.
+kernel from_constant
+block 1024
+buffer in f32[4097] random -1 1
+buffer out f32[4096] 0
+variable launch_slot ptr in out s32 1024
