@@ -55,6 +55,8 @@ bool testing_pays(const Block *block, int added, int saved);
 int instructions_for(const Stmt *stmt);
 int64_t size_of_block(const Block *block);
 
+enum { TIME_OF_ACCESS = 5 }; /* to global memory: the work and the delay of one */
+
 typedef struct Estimate {
     int64_t size;
     int64_t work;  /* with those in loops counted several times */

@@ -1,5 +1,7 @@
 #include "opt/fast_path/prospect.h"
 
+#include "opt/needs/alignment.h"
+
 enum { SHORTEST_TEST = 3, TEST_OF_FACTOR = 2 };
 
 typedef struct Survey {
@@ -87,14 +89,60 @@ static int most_saved_at(Survey *survey, const Stmt *stmt) {
     }
 }
 
-Estimate best_prospect(const Pass *pass, Estimate original) {
+enum { NEIGHBOURS_SEEN = 8 };
+
+/* The latest global accesses of a block. */
+typedef struct Recent {
+    const Stmt *accesses[NEIGHBOURS_SEEN];
+    uint32_t count;
+} Recent;
+
+static bool are_adjacent(Scalars *scalars, const Stmt *a, const Stmt *b) {
+    if (a->mnemonic->opcode != b->mnemonic->opcode)
+        return false;
+    Sum from = address_sum(scalars, a);
+    Sum to = address_sum(scalars, b);
+    uint64_t distance = (uint64_t)to.constant - (uint64_t)from.constant;
+    return from.terms == to.terms && (distance == access_size(a) || -distance == access_size(b));
+}
+
+/* By being merged with a neighbour, or with those of a small loop's later trips. */
+static int saved_by_widening(Alignments *alignments, Recent *recent, const Stmt *stmt) {
+    enum { LONGEST_COPY_LOOP = 16, TRIPS_MERGED = 4 };
+    Pass *pass = alignments->pass;
+    if (stmt->mnemonic->space > SPACE_GLOBAL || !is_plain_access(stmt) || !has_sum(address_of(stmt)))
+        return 0;
+    const Block *block = block_of(pass->cfg, stmt);
+    uint32_t size = access_size(stmt);
+    bool has_neighbour = false;
+    for (uint32_t i = 0; i < recent->count && i < NEIGHBOURS_SEEN && !has_neighbour; i++)
+        has_neighbour = are_adjacent(scalars_of(pass), recent->accesses[i], stmt);
+    recent->accesses[recent->count++ % NEIGHBOURS_SEEN] = stmt;
+    if (has_neighbour)
+        return size <= 16 && address_residue(alignments, stmt, 2 * size, NULL).is_known
+                   ? TIME_OF_ACCESS
+                   : 0;
+    return size == 1 && is_opcode(stmt, OP_ST) && is_header(block) &&
+                   block->last->index - block->first->index <= LONGEST_COPY_LOOP &&
+                   address_residue(alignments, stmt, 2, block->loop).is_known
+               ? TRIPS_MERGED * LONGEST_COPY_LOOP
+               : 0;
+}
+
+Estimate best_prospect(Pass *pass, Estimate original) {
     Survey survey = {pass->ssa, NEW_ARRAY(pass->arena, bool, pass->ssa->count),
                      NEW_ARRAY(pass->arena, bool, pass->ssa->count), SHORTEST_TEST};
+    Alignments alignments = {pass, pass->function->is_kernel};
     find_data(&survey);
     for (uint32_t i = 0; i < pass->cfg->reachable; i++) {
         int64_t saved = 0;
-        EACH_IN_BLOCK (stmt, pass->cfg->order[i])
+        int64_t spared = 0;
+        Recent recent = {0};
+        EACH_IN_BLOCK (stmt, pass->cfg->order[i]) {
             saved += most_saved_at(&survey, stmt);
+            spared += saved_by_widening(&alignments, &recent, stmt);
+        }
+        original.delay -= spared * times_counted(pass->cfg->order[i]);
         original.size -= saved;
         original.work -= saved * times_counted(pass->cfg->order[i]);
     }

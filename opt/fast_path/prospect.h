@@ -4,6 +4,6 @@
 
 #include "opt/cost.h"
 
-Estimate best_prospect(const Pass *pass, Estimate original);
+Estimate best_prospect(Pass *pass, Estimate original);
 
 #endif

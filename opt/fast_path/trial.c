@@ -32,6 +32,7 @@ static void remove_dead_code(Turn *turn) {
 static bool is_worth_keeping(Trial *trial, bool has_test) {
     Turn *turn = trial->turn;
     Estimate fast = estimate(turn->pass.cfg);
+    fast.delay -= turn->fast_path->unseen_gain;
     if (turn->optimizer->settings->passes_were_named || (has_test && trial->constants.count))
         return true;
     if (!has_test)
