@@ -110,7 +110,8 @@ static bool are_adjacent(Scalars *scalars, const Stmt *a, const Stmt *b) {
 static int saved_by_widening(Alignments *alignments, Recent *recent, const Stmt *stmt) {
     enum { LONGEST_COPY_LOOP = 16, TRIPS_MERGED = 4 };
     Pass *pass = alignments->pass;
-    if (stmt->mnemonic->space > SPACE_GLOBAL || !is_plain_access(stmt) || !has_sum(address_of(stmt)))
+    if (stmt->mnemonic->space > SPACE_GLOBAL || !is_plain_access(stmt) ||
+        !has_sum(address_of(stmt)))
         return 0;
     const Block *block = block_of(pass->cfg, stmt);
     uint32_t size = access_size(stmt);

@@ -36,7 +36,7 @@ static bool is_worth_keeping(Trial *trial, bool has_test) {
     if (turn->optimizer->settings->passes_were_named || (has_test && trial->constants.count))
         return true;
     if (!has_test)
-        return tuning_pays(trial->original, fast);
+        return turn->fast_path->unseen_gain || tuning_pays(trial->original, fast);
     if (version_pays(trial->original, fast))
         return true;
     int64_t test_size = size_of_block(turn->pass.cfg->blocks);

@@ -40,8 +40,9 @@ static void add_masked(Alignments *alignments, ValueId whole, Witness witness) {
         const Stmt *def = definition_of(scalars->ssa, strip_copies(scalars->ssa, parts[next]));
         add_witness(alignments, sum_of(scalars, parts[next]), witness);
         bool keeps_bits =
-            def && (is_integer_op(def, OP_OR, 3, 0) ||
-                    (is_integer_op(def, OP_CVT, 2, 0) && type_is_integer(def->mnemonic->source_type)));
+            def &&
+            (is_integer_op(def, OP_OR, 3, 0) ||
+             (is_integer_op(def, OP_CVT, 2, 0) && type_is_integer(def->mnemonic->source_type)));
         for (uint32_t i = 1; keeps_bits && i < def->count && count < MOST_TRIED; i++)
             if (is_plain_register(&def->operands[i]))
                 parts[count++] = def->operands[i].value;
@@ -307,7 +308,8 @@ static Operand joined(Pass *pass, Operand all, Operand one) {
 static Operand word_in_test(Pass *pass, ValueId id) {
     Operand value = value_in_test(pass, id);
     unsigned bits = value.reg->type.bits;
-    return bits == 32 ? value : compute_in_test(pass, SPELL("cvt.u32.u%u", bits), 32, OPERANDS(value));
+    return bits == 32 ? value
+                      : compute_in_test(pass, SPELL("cvt.u32.u%u", bits), 32, OPERANDS(value));
 }
 
 static const char *name_of(Pass *pass, ValueId id) {

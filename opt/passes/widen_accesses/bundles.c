@@ -11,16 +11,6 @@ typedef struct Attempt {
     Miss miss;
 } Attempt;
 
-const char *objection_to(const Widening *plan, Residue residue) {
-    if (!residue.is_known)
-        return "the address is not known to be aligned for a wider access";
-    if (residue.asks <= plan->asks)
-        return NULL;
-    return residue.asks == ASKS_PITCHES
-               ? "a wider access needs a pitch to be aligned, and gains too little to ask for that"
-               : "a wider access gains too little to test the pointer's alignment";
-}
-
 static bool refuse(Attempt *attempt, const char *why, const Piece *cause) {
     attempt->miss = (Miss){attempt->bundle.members[0]->stmt, why, cause ? cause->stmt : NULL};
     return false;
@@ -60,7 +50,7 @@ static bool differ_in_low_bits(Attempt *attempt, const Piece *member, const Piec
     uint32_t width = attempt->bundle.width;
     Residue theirs = residue_of(attempt->pieces, other, width);
     uint32_t distance = (theirs.rest - bytes_between(attempt->bundle.members[0], member)) % width;
-    if (objection_to(attempt->plan, theirs) || distance < member->size ||
+    if (!can_rely_on(attempt->plan, theirs) || distance < member->size ||
         distance + other->size > width)
         return false;
     add_multiples(attempt->pass->scratch, &attempt->bundle.conditions, theirs.conditions);
@@ -106,7 +96,8 @@ static bool can_meet(Attempt *attempt) {
         return refuse(attempt, "too many other accesses lie between this and its neighbour", NULL);
     for (const Piece *other = bundle->first; other <= bundle->last; other++)
         if (other->stretch != bundle->first->stretch)
-            return refuse(attempt, "a barrier, an ordered access or a call comes before its neighbour",
+            return refuse(attempt,
+                          "a barrier, an ordered access or a call comes before its neighbour",
                           other);
     for (uint32_t i = 0; i < bundle->count; i++) {
         const Piece *member = bundle->members[i];
@@ -135,13 +126,10 @@ static bool has_odd_length(Row row, uint32_t start, uint32_t width) {
 static bool is_aligned(Attempt *attempt, Row row, uint32_t start) {
     uint32_t width = attempt->bundle.width;
     Residue residue = residue_of(attempt->pieces, row.items[start], width);
-    const char *objection = objection_to(attempt->plan, residue);
-    if (objection)
-        return refuse(attempt, objection, NULL);
-    if (residue.rest)
+    if (!can_rely_on(attempt->plan, residue))
+        return refuse(attempt, "the address is not known to be aligned for a wider access", NULL);
+    if (residue.rest || (residue.asks == ASKS_PITCHES && has_odd_length(row, start, width)))
         return false;
-    if (residue.asks == ASKS_PITCHES && has_odd_length(row, start, width))
-        return refuse(attempt, "the row's length suggests a pitch that is not aligned", NULL);
     add_multiples(attempt->pass->scratch, &attempt->bundle.conditions, residue.conditions);
     return true;
 }
@@ -171,8 +159,8 @@ static void plan_row(Pieces *pieces, Widening *plan, Row row) {
             attempt.bundle.conditions = (MultipleList){0};
             if (!gather(&attempt.bundle, row, start) || !is_aligned(&attempt, row, start))
                 break;
-            if (can_meet(&attempt)) 
- widest = attempt.bundle;
+            if (can_meet(&attempt))
+                widest = attempt.bundle;
         }
         if (!widest.count) {
             miss = miss.why ? miss : attempt.miss;

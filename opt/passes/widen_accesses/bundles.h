@@ -30,7 +30,8 @@ typedef struct Widening {
 
 void plan_bundles(Pieces *pieces, Widening *plan);
 
-/* Why the plan cannot rest on this alignment, or NULL if it can. */
-const char *objection_to(const Widening *plan, Residue residue);
+static inline bool can_rely_on(const Widening *plan, Residue residue) {
+    return residue.is_known && residue.asks <= plan->asks;
+}
 
 #endif

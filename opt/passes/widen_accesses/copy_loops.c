@@ -80,7 +80,8 @@ static bool find_counter(Pass *pass, CopyLoop *copy, const Operand *counted, con
     const Block *header = copy->loop->header;
     if (!is_plain_register(counted) ||
         (limit->kind != OPERAND_INTEGER &&
-         (!is_plain_register(limit) || loop_contains(copy->loop, home_of(pass->ssa, limit->value)) ||
+         (!is_plain_register(limit) ||
+          loop_contains(copy->loop, home_of(pass->ssa, limit->value)) ||
           !can_name(pass->function, limit->reg->symbol, instr_in_block(header->first, header)))))
         return false;
     Sum sum = sum_of(scalars, counted->value);
@@ -90,7 +91,8 @@ static bool find_counter(Pass *pass, CopyLoop *copy, const Operand *counted, con
             induction_step(pass->ssa, phi, &copy->step) && magnitude(copy->step) == 1) {
             Compare rising = copy->step > 0 ? copy->stays : compare_swapped(copy->stays);
             copy->counter = phi;
-            copy->ahead = (int64_t)((uint64_t)sum.constant - (uint64_t)sum_of(scalars, phi).constant);
+            copy->ahead =
+                (int64_t)((uint64_t)sum.constant - (uint64_t)sum_of(scalars, phi).constant);
             copy->limit = bare(*limit);
             return rising == CMP_LT || rising == CMP_LE || rising == CMP_NE;
         }
@@ -121,8 +123,8 @@ static const char *misalignment(Alignments *alignments, const Widening *plan, Co
     const Stmt *ends[] = {copy->store, copy->load};
     for (size_t i = 0; i < COUNT_OF(ends) && ends[i]; i++) {
         Residue residue = address_residue(alignments, ends[i], copy->width, copy->loop);
-        if (objection_to(plan, residue))
-            return objection_to(plan, residue);
+        if (!can_rely_on(plan, residue))
+            return "the loop's addresses are not known to be aligned for a wider access";
         if (residue.rest || copy->width > widest_for(alignments->pass, ends[i]))
             return "the loop does not start at an aligned address";
         add_multiples(alignments->pass->scratch, &copy->conditions, residue.conditions);
@@ -173,8 +175,9 @@ void plan_copy_loops(Alignments *alignments, Widening *plan) {
 /* Whether none of the trips to be skipped would leave the loop. */
 static Operand has_unit_left(Builder *at, const Ssa *ssa, const CopyLoop *copy) {
     unsigned bits = copy->type.bits;
-    Operand counted = BUILD(at, SPELL("add.s%u", bits), register_operand(value_of(ssa, copy->counter)->reg),
-                            integer_operand(sign_extend((uint64_t)copy->ahead, bits)));
+    Operand counted =
+        BUILD(at, SPELL("add.s%u", bits), register_operand(value_of(ssa, copy->counter)->reg),
+              integer_operand(sign_extend((uint64_t)copy->ahead, bits)));
     Operand left = copy->step > 0 ? BUILD(at, SPELL("sub.s%u", bits), copy->limit, counted)
                                   : BUILD(at, SPELL("sub.s%u", bits), counted, copy->limit);
     Operand is_far = BUILD(at, SPELL("setp.ge.u%u", bits), left, integer_operand(copy->width - 1));

@@ -64,7 +64,8 @@ static void find_rows(Pieces *pieces, Piece **sorted, uint32_t count) {
     qsort(sorted, count, sizeof(Piece *), by_row);
     for (uint32_t i = 0; i < count; i++) {
         Piece *piece = sorted[i];
-        const Piece *before = i && sorted[i - 1]->address.terms == piece->address.terms ? sorted[i - 1] : NULL;
+        const Piece *before =
+            i && sorted[i - 1]->address.terms == piece->address.terms ? sorted[i - 1] : NULL;
         piece->anchor = before && before->stretch == piece->stretch ? before->anchor
                                                                     : NEW(pass->scratch, Anchor);
         if (!piece->anchor->piece || piece->anchor->piece < piece)

@@ -1,8 +1,8 @@
 /* widen-accesses: adjacent loads, and adjacent stores, become one vector or one word.
  *
  * The wide access touches just the bytes that the narrow ones did, and is aligned to its size. They
- * were in one block, and none passes a barrier or an access that may touch its bytes. ptxas does the
- * same for shared memory, whose layout it knows. */
+ * were in one block, and none passes a barrier or an access that may touch its bytes. ptxas does
+ * the same for shared memory, whose layout it knows. */
 #include "opt/cost.h"
 #include "opt/passes/widen_accesses/copy_loops.h"
 #include "opt/passes/widen_accesses/lanes.h"
@@ -14,8 +14,8 @@ static Widening plan_asking(Pieces *pieces, Asking asks) {
     return plan;
 }
 
-/* A launch that fails the test loses the kernel's other gains too. So each further kind of condition
- * must save a share of the kernel's time, beyond its own. */
+/* A launch that fails the test loses the kernel's other gains too. So each further kind of
+ * condition must save a share of the kernel's time, beyond its own. */
 static Widening choose_plan(Pieces *pieces) {
     static const int percent_asked[] = {[ASKS_POINTERS] = 2, [ASKS_PITCHES] = 15};
     Pass *pass = pieces->alignments.pass;
@@ -62,9 +62,9 @@ static void run(Pass *pass) {
     require_multiples(pass, plan.conditions);
     Table sources = {0};
     EACH_POINTER (bundle, plan.bundles)
-        if (begin_rewrite(pass, bundle->first->stmt,
-                          SPELL("%u adjacent accesses become one of %u bytes", bundle->count,
-                                bundle->width)))
+        if (begin_rewrite(
+                pass, bundle->first->stmt,
+                SPELL("%u adjacent accesses become one of %u bytes", bundle->count, bundle->width)))
             merge_bundle(pass, bundle, &sources);
     EACH_POINTER (loop, plan.loops) {
         if (!begin_rewrite(pass, loop->store, SPELL("the loop moves %u bytes a trip", loop->width)))
