@@ -10,6 +10,8 @@ from typing import Any
 from tools.process import DevError, attempt, output_of
 
 EMPTY_KERNEL = b".version 7.0\n.target sm_80\n.address_size 64\n.visible .entry k() { ret; }\n"
+NEEDING_NO_RESTRICT = (("-O2",), ("-O3",), ("-O3", "--assume=same-or-disjoint"))
+"""The settings that a whole project can use, each gaining more than the one before."""
 
 
 class RefusedError(DevError):

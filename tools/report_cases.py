@@ -7,9 +7,8 @@ import re
 import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import groupby
 
-from ptxopt.report.sass import Line, functions_in, innermost_loops, routines_of
+from ptxopt.report.sass import Line, count_waits, functions_in, innermost_loops, routines_of
 from tools import kernels, sass
 from tools.process import DevError
 
@@ -45,12 +44,6 @@ def _counter(pattern: str) -> Callable[[Code], int]:
     return lambda code: _count(code.instructions, pattern)
 
 
-def _waits(code: Code) -> int:
-    names = (line.opcode.partition(".")[0] for line in code.instructions)
-    runs = groupby(name for name in names if name in ("LDG", "STG"))
-    return sum(name == "LDG" for name, _ in runs)
-
-
 FIGURES: dict[str, Callable[[Code], int]] = {
     "size": lambda code: len(code.instructions),
     "loop": lambda code: max(map(len, code.loops), default=0),
@@ -65,7 +58,7 @@ FIGURES: dict[str, Callable[[Code], int]] = {
     "stores": _counter(r"STG\b"),
     "plain": _counter(r"LDG?\b(?!\S*\.CONSTANT)"),
     "narrow": _counter(r"(LD|ST)G?\b\S*\.[US](8|16)\b"),
-    "waits": _waits,
+    "waits": lambda code: count_waits(code.instructions),
     "banked": _counter(r"LDC\b.*\]\[R\d"),
 }
 

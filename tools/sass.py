@@ -18,7 +18,7 @@ CODE_AND_DATA = re.compile(r"(\.rela?)?\.(text\.|nv\.(constant|global|shared|loc
 
 Figures = sass.Figures
 RESOURCES = ("registers", "stack", "spills")
-FIGURES = ("instructions", *RESOURCES, "local", "generic", "loads", "stores", "nc")
+FIGURES = ("instructions", *RESOURCES, "local", "generic", "loads", "stores", "nc", "waits")
 
 
 class AssemblyError(DevError):
@@ -81,4 +81,4 @@ def assemble(ptx: bytes, arch: str | None = None, *, relocatable: bool | None = 
         made = assembler_for(ptx).assemble(ptx, arch or arch_of(ptx), relocatable)
     except errors.AssemblyError as error:
         raise AssemblyError(str(error)) from error
-    return Assembly(made.assembler, made.key, made.log, made.is_relocatable)
+    return Assembly(made.assembler, made.key, made.log, made.is_relocatable, made.block_sizes)

@@ -1,13 +1,13 @@
-// For each "SM WARP-SLOTS REGISTERS" that it reads, prints the most warps that any block size keeps
-// resident, by NVIDIA's own calculator.
+// For each "SM WARP-SLOTS REGISTERS THREADS" that it reads, prints the warps that stay resident, by
+// NVIDIA's own calculator. For 0 threads, that is the most of any block size.
 #include <cuda_occupancy.h>
 
 #include <algorithm>
 #include <cstdio>
 
 int main() {
-    int sm, slots, registers;
-    while (std::scanf("%d %d %d", &sm, &slots, &registers) == 3) {
+    int sm, slots, registers, threads;
+    while (std::scanf("%d %d %d %d", &sm, &slots, &registers, &threads) == 4) {
         cudaOccDeviceProp device;
         device.computeMajor = sm / 10;
         device.computeMinor = sm % 10;
@@ -24,6 +24,8 @@ int main() {
         cudaOccDeviceState state;
         int most = 0;
         for (int warps = 1; warps <= 32; warps++) {
+            if (threads && warps != (threads + 31) / 32)
+                continue;
             cudaOccResult result;
             if (cudaOccMaxActiveBlocksPerMultiprocessor(&result, &device, &kernel, &state,
                                                         32 * warps, 0) != CUDA_OCC_SUCCESS)

@@ -1,11 +1,12 @@
 """How ptxopt-report reads SASS, PTX and names."""
 
 import subprocess
+from itertools import product
 
 import pytest
 
 from ptxopt.report import inputs, names, sass, targets
-from ptxopt.report.functions import Functions, diff_of
+from ptxopt.report.functions import Functions, block_sizes, diff_of
 from tools import install
 from tools.paths import TESTS
 
@@ -25,7 +26,7 @@ def test_padding_and_slow_paths_are_left_out_and_callees_are_not():
         *("$k$f:", "LDS R0, [R2]", "RET.REL.NODEC R4 `(k)", "NOP", "NOP"),
     )
     expected = {"instructions": 6, "all_loads": 2, "loads": 1, "nc": 1, "all_stores": 1, "local": 1}
-    assert +figures == expected
+    assert +figures == expected | {"waits": 1}
 
 
 ADD = "IADD3 R0, R0, 1, RZ"
@@ -66,13 +67,22 @@ def test_longest_innermost_loop(name):
 
 def test_resident_warps_are_those_of_nvidias_calculator(tmp_path):
     slots = {60: 64, 75: 32, 80: 64, 86: 48, 89: 48, 90: 64, 100: 64, 120: 48}
-    cases = [(sm, registers) for sm in slots for registers in range(16, 256, 7)]
+    cases = list(product(slots, range(16, 256, 7), (0, 1, 64, 100, 192, 256)))
     calculator = tmp_path / "occupancy"
     headers = f"-I{install.cuda_home() / 'include'}"
     subprocess.run(["g++", headers, TESTS / "programs/occupancy.cpp", "-o", calculator], check=True)
-    asked = "".join(f"{sm} {slots[sm]} {registers}\n" for sm, registers in cases)
+    asked = "".join(f"{sm} {slots[sm]} {count} {threads}\n" for sm, count, threads in cases)
     expected = subprocess.check_output([calculator], input=asked, text=True).split()
-    assert [str(targets.resident_warps(f"sm_{sm}", count)) for sm, count in cases] == expected
+    assert [str(targets.resident_warps(f"sm_{sm}", *rest)) for sm, *rest in cases] == expected
+
+
+def test_block_sizes_are_read_from_each_kernels_own_header():
+    ptx = b""".extern .entry declared();
+.entry bounded(.param .u64 a) // { .maxntid 7
+.maxntid 0x10, 4 ,2 .minnctapersm 2 { ret; }
+.entry free() /* .reqntid 3 */ { ret; }
+.entry exact .pragma "nounroll"; .reqntid 0100 { ret; }"""
+    assert block_sizes(ptx) == {"bounded": 128, "exact": 64}
 
 
 def test_a_kernels_diff_takes_in_what_it_calls():

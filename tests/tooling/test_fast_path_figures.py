@@ -8,7 +8,7 @@ from ptxopt.report import fast_paths
 from tests.support.adoption import HEADER
 from tools import kernels, report_cases
 from tools.process import DevError
-from tools.scoreboard import trade
+from tools.scoreboard import gains, trade
 from tools.scoreboard.measure import Score, Subject
 
 EVERY_KIND = f"""{HEADER}
@@ -95,4 +95,23 @@ def test_the_trade_counts_gains_and_losses(tmp_path):
         **{"by a tenth": "1", "longer in vain": "1", "mean": "1.010", "instructions": "500 → 510"},
         **{"whole": "1.68", "cubin": "1.30"},
         **{"gain spills": "1", "lose warps": "1", "put back": "3"},
+    }
+
+
+def test_a_tenth_is_gained_in_instructions_accesses_or_waits(tmp_path):
+    old = {"instructions": 100, "loads": 7, "stores": 3, "waits": 2, "registers": 32}
+    changes = {
+        "hardly": {"instructions": 91},
+        "shorter": {"instructions": 90},
+        "fewer_stores": {"instructions": 120, "stores": 2},
+        "both": {"loads": 5, "waits": 1},
+        "at_the_price_of_warps": {"waits": 1, "registers": 64},
+    }
+    before = {name: Counter(old) for name in changes} | {"no_accesses": Counter(instructions=9)}
+    after = before | {name: Counter(old | change) for name, change in changes.items()}
+    score = Score(Subject("module", "source", tmp_path, False), before, after, "sm_90", (*before,))
+    header, (row, _) = gains.table([score])
+    assert dict(zip(header, row, strict=True)) == {
+        **{"source": "source", "kernels": "6", "in instructions": "1", "in accesses": "2"},
+        **{"in waits": "2", "in any": "4", "share": "66.7%", "guarded": "50.0%"},
     }

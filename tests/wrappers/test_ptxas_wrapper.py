@@ -320,7 +320,7 @@ def test_resident_warps_follow_the_calculator_of_nvidia(wrapper, tmp_path):
     calculator = tmp_path / "occupancy"
     headers = f"-I{install.cuda_home() / 'include'}"
     call("g++", headers, TESTS / "programs/occupancy.cpp", "-o", calculator)
-    expected = call(calculator, input="".join(f"{sm} {slots[sm]} {n}\n" for sm, n in cases))
+    expected = call(calculator, input="".join(f"{sm} {slots[sm]} {n} 0\n" for sm, n in cases))
     (tmp_path / "log").write_text(
         "".join(
             f"ptxas info    : Compiling entry function 'k{i}' for 'sm_{sm}'\n"

@@ -8,9 +8,9 @@ from ptxopt.report.inputs import read_module
 from ptxopt.report.measure import Measurer
 from ptxopt.report.model import Kernel, distinct, summarize
 from tools import corpus, sass
-from tools.optimizer import Optimizer
+from tools.optimizer import NEEDING_NO_RESTRICT, Optimizer
 from tools.process import DevError, in_parallel
-from tools.scoreboard import frames, measure, trade, worth
+from tools.scoreboard import frames, gains, measure, trade, worth
 from tools.scoreboard.measure import Scorer, Subject
 from tools.table import change, table_text
 
@@ -97,6 +97,20 @@ def applications_headline(_programs: Path) -> str:
 
 def _trade(programs: Path, selection: str) -> str:
     return table_text(*trade.table(Scorer(programs).scores(_subjects(selection), "-O3")))
+
+
+def _gains(programs: Path, selection: str) -> str:
+    subjects = _subjects(selection)
+    rows = [
+        [f"`{' '.join(flags)}`", *row]
+        for flags in NEEDING_NO_RESTRICT
+        for row in gains.table(Scorer(programs).scores(subjects, *flags))[1]
+    ]
+    return table_text(["flags", *gains.HEADER], rows, words=2)
+
+
+def gains_of_applications(programs: Path) -> str:
+    return _gains(programs, "application-sample")
 
 
 def applications(_programs: Path) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tools import kernels, sass
-from tools.optimizer import Optimizer
+from tools.optimizer import NEEDING_NO_RESTRICT, Optimizer
 from tools.process import in_parallel
 from tools.scoreboard import board, measure, pairs, wants, worth
 from tools.scoreboard.measure import Scorer
@@ -18,6 +18,7 @@ UNITS = {
     "loads": "global loads",
     "stores": "global stores",
 }
+STRUCT_FORM_HEADER = ("producer", "reach the goal", "loads run", "goal", "stores run", "goal")
 
 
 @dataclass(frozen=True)
@@ -68,20 +69,30 @@ def headline(programs: Path) -> str:
     return table_text(["Kernel", "With", "Before", "After"], map(row, HEADLINES), words=4)
 
 
-def struct_forms(programs: Path) -> str:
-    def row(producer: str) -> list[str]:
-        found = list(
-            in_parallel(lambda name: pairs.measure(programs, name, producer), pairs.names())
-        )
-        cells = [producer, f"{sum(not pair.shortfalls() for pair in found)} of {len(found)}"]
-        for kind in pairs.ACCESSES:
-            before = sum(pair.before[kind] for pair in found)
-            after = sum(pair.after[kind] for pair in found)
-            cells += [change(before, after, "→"), f"{sum(pair.goal[kind] for pair in found):,}"]
-        return cells
+def _struct_form_row(programs: Path, producer: str, *flags: str) -> list[str]:
+    found = list(
+        in_parallel(lambda name: pairs.measure(programs, name, producer, *flags), pairs.names())
+    )
+    cells = [producer, f"{sum(not pair.shortfalls() for pair in found)} of {len(found)}"]
+    for kind in pairs.ACCESSES:
+        before = sum(pair.before[kind] for pair in found)
+        after = sum(pair.after[kind] for pair in found)
+        cells += [change(before, after, "→"), f"{sum(pair.goal[kind] for pair in found):,}"]
+    return cells
 
-    header = ["producer", "reach the goal", "loads run", "goal", "stores run", "goal"]
-    return table_text(header, map(row, kernels.PRODUCERS))
+
+def struct_forms(programs: Path) -> str:
+    rows = (_struct_form_row(programs, producer, "--restrict") for producer in kernels.PRODUCERS)
+    return table_text(STRUCT_FORM_HEADER, rows)
+
+
+def struct_forms_without_restrict(programs: Path) -> str:
+    rows = (
+        [f"`{' '.join(flags)}`", *_struct_form_row(programs, producer, *flags)]
+        for flags in NEEDING_NO_RESTRICT
+        for producer in kernels.PRODUCERS
+    )
+    return table_text(["flags", *STRUCT_FORM_HEADER], rows, words=2)
 
 
 def worth_of_passes(programs: Path) -> str:

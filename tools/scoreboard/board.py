@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from ptxopt.report.model import Kernel
 from tools import sass
-from tools.scoreboard import trade
+from tools.scoreboard import gains, trade
 from tools.scoreboard.measure import COSTS, EXECUTED, Score
 from tools.table import change, percent, print_table
 
@@ -50,6 +51,20 @@ def _print_section(title: str, scores: Sequence[Score], each_module: bool) -> No
     print_table([title, *columns], rows)
 
 
+def _print_losses(scores: Sequence[Score]) -> None:
+    def line(kernel: Kernel) -> str:
+        changes = (
+            f"{key} {change(getattr(kernel.before, key), getattr(kernel.after, key))}"
+            for key in ("warps", *sass.RESOURCES)
+        )
+        return f"{kernel.module} {kernel.name}: {', '.join(changes)}"
+
+    kernels = sum(trade.kernels_by_group(scores).values(), ())
+    lines = [line(kernel) for kernel in kernels if kernel.is_put_back]
+    title = f"\n{len(lines):,} of {len(kernels):,} kernels lose warps, or gain stack or spills"
+    print(title, *lines, sep="\n  ")
+
+
 def _print_trade(scores: Sequence[Score]) -> None:
     in_vain = [
         f"{kernel.module} {kernel.name}: "
@@ -74,5 +89,9 @@ def print_board(scores: Sequence[Score], each_module: bool) -> None:
     worse = list(regressions(scores))
     functions = sum(len(score.before) for score in scores)
     print(f"{len(worse):,} of {functions:,} functions got worse in some figure", *worse, sep="\n  ")
+    _print_losses(scores)
     if any(score.tested for score in scores):
         _print_trade(scores)
+    if "instructions" in columns_of(scores):
+        print("\nKernels that gain a tenth\n")
+        print_table(*gains.table(scores))

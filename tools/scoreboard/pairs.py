@@ -77,4 +77,6 @@ def print_pairs(build: Path, producers: Sequence[str], *flags: str) -> None:
 
     rows = list(in_parallel(row, [(name, each) for name in names() for each in producers]))
     print_table(["struct form", "loads run", "goal", "stores run", "goal", "falls short in"], rows)
-    print(f"{sum(not row[-1] for row in rows)} of {len(rows)} reach the goal")
+    for producer in producers:
+        own = [row for row in rows if row[0].endswith(f" {producer}")]
+        print(f"{producer}: {sum(not row[-1] for row in own)} of {len(own)} reach the goal")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ptxopt.report import sass, targets, toolkit
 from ptxopt.report.errors import AssemblyError
+from ptxopt.report.functions import block_sizes
 from ptxopt.report.store import Store, digest
 
 NEEDS_LINKING = re.compile(r"Unresolved extern|Unresolved symbol", re.IGNORECASE)
@@ -35,7 +36,7 @@ class Assembler:
         if status != 0:
             errors = [line for line in log.splitlines() if re.search(r"\b(error|fatal)\b", line)]
             raise AssemblyError("\n".join(errors[:5]) or log)
-        made = Assembly(self, key, log, bool(relocatable))
+        made = Assembly(self, key, log, bool(relocatable), block_sizes(ptx))
         if not made.has_cubin():
             self._run(ptx, flags, key)
         return made
@@ -60,6 +61,7 @@ class Assembly:
     key: str
     log: str
     is_relocatable: bool
+    block_sizes: dict[str, int]
 
     def cubin(self) -> bytes:
         return gzip.decompress(self.assembler.store.entry("cubin", self.key).read_bytes())
@@ -81,7 +83,10 @@ class Assembly:
 
     def resources(self) -> dict[str, sass.Figures]:
         """The figures that need no disassembly."""
-        return sass.resources(self.log)
+        functions = sass.resources(self.log)
+        for name in functions.keys() & self.block_sizes.keys():
+            functions[name]["threads"] = self.block_sizes[name]
+        return functions
 
     def functions(self) -> dict[str, sass.Figures]:
         """All figures of each function. A callee linked into a kernel counts with that kernel."""

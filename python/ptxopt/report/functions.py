@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import math
 import re
 from dataclasses import dataclass
 
@@ -10,6 +11,25 @@ HEADER = re.compile(
     rb"\.(entry|func)\s+(?:\.attribute\s*\(.*?\)\s*\)\s*)?(?:\([^)]*\)\s*)?(%b)" % NAME
 )
 CALL = re.compile(rb"call(?:\.uni)?\s+(?:\([^)]*\)\s*,\s*)?(%b)" % NAME)
+KERNEL_HEADER = re.compile(
+    rb"\.entry\s+(%b)((?://[^\n]*|/\*.*?\*/|(?!\.entry|\.func)[^{])*)" % NAME, re.DOTALL
+)
+COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
+BLOCK_SIZE = re.compile(rb"\.(?:req|max)ntid\s+(\w+(?:\s*,\s*\w+)*)")
+
+
+def _number(text: bytes) -> int:
+    digits = text.strip().rstrip(b"U")
+    return int(digits, 8 if re.fullmatch(rb"0\d+", digits) else 0)
+
+
+def block_sizes(ptx: bytes) -> dict[str, int]:
+    """The threads in a block of each kernel that has `.reqntid` or `.maxntid`."""
+    return {
+        name.decode(): math.prod(map(_number, sizes.split(b",")))
+        for name, header in KERNEL_HEADER.findall(ptx)
+        for sizes in BLOCK_SIZE.findall(COMMENT.sub(b" ", header))
+    }
 
 
 def kernel_names(ptx: bytes) -> set[str]:

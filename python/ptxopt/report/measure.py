@@ -37,7 +37,8 @@ def _own_digest() -> str:
 
 
 def counts_of(figures: sass.Figures, arch: str) -> Counts:
-    return Counts(**figures, warps=targets.resident_warps(arch, figures["registers"]))
+    warps = targets.resident_warps(arch, figures["registers"], figures["threads"])
+    return Counts(**figures, warps=warps)
 
 
 def _kernel_from(fields: dict[str, Any], module: str) -> Kernel:

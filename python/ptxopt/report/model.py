@@ -27,6 +27,8 @@ class Counts:
     all_stores: int = 0
     warps: int = 0
     whole: int = 0
+    waits: int = 0
+    threads: int = 0
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from itertools import groupby
 from typing import NamedTuple
 
 from ptxopt.report import loops
@@ -9,7 +11,7 @@ from ptxopt.report import loops
 Figures = Counter[str]
 """By the names of the fields of model.Counts."""
 
-METHOD = "hot code 1"
+METHOD = "hot code 2"
 """Part of the key under which counts are kept: change it with what is counted."""
 
 TEXT_SECTION = re.compile(r"\n\s*\.section\s+\.text\.([^,]+),.*")
@@ -91,12 +93,19 @@ def innermost_loops(routine: list[Line]) -> list[list[Line]]:
     return [loop for loop in found if len(loop) > 1]
 
 
+def count_waits(lines: Iterable[Line]) -> int:
+    """The runs of global loads with no global store between: each is waited for anew."""
+    names = (line.opcode.partition(".")[0] for line in lines)
+    runs = groupby(name for name in names if name in ("LDG", "STG"))
+    return sum(name == "LDG" for name, _ in runs)
+
+
 def _count_section(section: str) -> Figures:
     routines = [
         lines for name, lines in routines_of(section).items() if not name.startswith(SLOW_PATHS)
     ]
     lengths = (len(loop) for routine in routines for loop in innermost_loops(routine))
-    figures = Figures(loop=max(lengths, default=0))
+    figures = Figures(loop=max(lengths, default=0), waits=sum(map(count_waits, routines)))
     opcodes = Counter(line.opcode for each in routines for line in each if line.opcode)
     for opcode, count in opcodes.items():
         base, *modifiers = opcode.split(".")

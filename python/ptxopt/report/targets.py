@@ -35,10 +35,18 @@ def retargeted(ptx: bytes, arch: str) -> bytes:
     return ptx[: found.start("target")] + arch.encode() + ptx[found.end("target") :]
 
 
-def resident_warps(arch: str, registers: int) -> int:
-    """The most that any launch can keep on a multiprocessor, going by registers alone."""
+def _block_slots(sm: int) -> int:
+    if sm < 50 or sm == 75 or 80 < sm < 89:
+        return 16
+    return 24 if sm in (89, 101) or sm >= 110 else 32
+
+
+def resident_warps(arch: str, registers: int, threads: int = 0) -> int:
+    """On a multiprocessor, in whole blocks of `threads`; without that, the most of any launch."""
     sm = number_of(arch)
     slots = 32 if sm == 75 else 48 if 86 <= sm <= 89 or sm == 101 or sm >= 110 else 64
     partitions = 2 if sm == 60 else 4
     units = max(-(-registers // 8), 1)
-    return min(slots, partitions * (REGISTER_FILE // partitions // (units * REGISTER_UNIT)))
+    warps = min(slots, partitions * (REGISTER_FILE // partitions // (units * REGISTER_UNIT)))
+    in_block = -(-threads // 32)
+    return in_block * min(warps // in_block, _block_slots(sm)) if in_block else warps
