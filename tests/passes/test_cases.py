@@ -31,3 +31,8 @@ def test_case_assembles_and_runs_alike(path, optimize, compare):
     sass.assemble(output, relocatable=True)
     comparison = compare(original, output, *promises(flags))
     assert comparison.verdict in ["agree", *words_of("check", original)], comparison.report
+    launch = path.with_suffix(".launch")
+    if launch.exists():
+        comparison = compare(original, output, *promises(flags), f"--launch={launch}")
+        assert comparison.verdict != "differ", comparison.report
+        assert all(record["trials"]["compared"] for record in comparison.records.values())
