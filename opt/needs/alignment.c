@@ -89,7 +89,6 @@ typedef struct Guess {
 typedef struct Search {
     Alignments *alignments;
     Scalars *scalars;
-    const Loop *entered;
     int steps_left;
     Residue found; /* its conditions so far */
 } Search;
@@ -98,7 +97,8 @@ typedef struct Search {
 typedef struct Question {
     const Stmt *at;
     uint32_t modulus;
-    bool is_pitch; /* the address has some varying multiple of it */
+    const Loop *entered; /* it is asked of this loop's first iteration only */
+    bool is_pitch;       /* the address has some varying multiple of it */
     const Guess *guess;
 } Question;
 
@@ -210,7 +210,10 @@ static bool merge_rest(Search *search, ValueId id, Question question, uint64_t *
     bool is_carried = is_phi && is_header(block);
     bool any = false;
     Guess guess = {id, .modulus = question.modulus, question.guess};
-    for (int is_round = 0; is_round <= (is_carried && block->loop != search->entered); is_round++) {
+    bool goes_round = is_carried && block->loop != question.entered;
+    /* An outer loop may bring back what any iteration of this one has left. */
+    question.entered = is_phi ? NULL : question.entered;
+    for (int is_round = 0; is_round <= goes_round; is_round++) {
         for (uint32_t i = 0; i < merge->input_count; i++) {
             uint64_t own = 0;
             if (is_carried && loop_contains(block->loop, block->preds[i]) != is_round)
@@ -279,9 +282,9 @@ static bool value_rest(Search *search, ValueId id, Question question, uint64_t *
 
 Residue address_residue(Alignments *alignments, const Stmt *access, uint32_t modulus,
                         const Loop *entered) {
-    Search search = {alignments, scalars_of(alignments->pass), entered, STEPS_A_PROOF};
+    Search search = {alignments, scalars_of(alignments->pass), STEPS_A_PROOF};
     uint64_t rest = 0;
-    if (!operand_rest(&search, address_of(access), (Question){access, modulus}, &rest))
+    if (!operand_rest(&search, address_of(access), (Question){access, modulus, entered}, &rest))
         return (Residue){0};
     search.found.is_known = true;
     search.found.rest = rest % modulus;
