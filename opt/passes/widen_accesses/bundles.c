@@ -73,8 +73,10 @@ static bool may_change_places(Attempt *attempt, const Piece *member, const Piece
         return true;
     const Origins *origins = origins_of(pass);
     Footprint own = footprint_of(pass, member->stmt);
+    Footprint read = is_opcode(other->stmt, OP_LD) ? footprint_of(pass, other->stmt)
+                                                   : reads_of(pass, other->stmt);
     return (!may_overlap(origins, writes_of(pass, other->stmt), own) &&
-            (is_load || !may_overlap(origins, reads_of(pass, other->stmt), own))) ||
+            (is_load || !may_overlap(origins, read, own))) ||
            (other->size && differ_in_low_bits(attempt, member, other));
 }
 

@@ -90,6 +90,12 @@ static bool ends_stretch(const Pass *pass, const Stmt *stmt) {
            is_fixed_in_place(pass, stmt);
 }
 
+/* A `.func` can take the address of its own parameters, and write them through that. */
+static bool reads_fixed_parameter(const Pass *pass, const Stmt *stmt) {
+    return is_opcode(stmt, OP_LD) && stmt->mnemonic->space == SPACE_PARAM &&
+           pass->function->is_kernel;
+}
+
 void find_pieces(Pieces *pieces) {
     Pass *pass = pieces->alignments.pass;
     const Cfg *cfg = pass->cfg;
@@ -103,8 +109,8 @@ void find_pieces(Pieces *pieces) {
             if (effects.motion == MOTION_PURE && !stmt->reads_changing)
                 continue;
             bool is_boundary = ends_stretch(pass, stmt);
-            if (!is_boundary && (effects.memory == MEMORY_NONE ||
-                                 (is_opcode(stmt, OP_LD) && stmt->mnemonic->space == SPACE_PARAM)))
+            if (!is_boundary &&
+                (effects.memory == MEMORY_NONE || reads_fixed_parameter(pass, stmt)))
                 continue;
             stretch += is_boundary;
             Piece *piece = &pieces->all.items[pieces->all.count++];
