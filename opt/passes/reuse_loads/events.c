@@ -114,6 +114,13 @@ bool collect_events(Reuse *reuse) {
     return true;
 }
 
+/* A search stops where the address of `access` is made. In a loop, a part that it shares with
+ * another address may have changed before that. */
+static bool change_together(const Pass *pass, const Event *other, const Event *access) {
+    return !block_of(pass->cfg, access->stmt)->loop ||
+           home_of_sum(pass->ssa, other->address) == home_of_sum(pass->ssa, access->address);
+}
+
 static bool may_touch(const Reuse *reuse, const Event *other, Footprint touched,
                       const Event *access) {
     if (other->is_barrier || !touched.origins)
@@ -122,6 +129,7 @@ static bool may_touch(const Reuse *reuse, const Event *other, Footprint touched,
         return bytes_overlap(other, access);
     Footprint own = access->is_store ? access->writes : access->reads;
     if (other->is_plain && !bytes_overlap(other, access) &&
+        change_together(reuse->pass, other, access) &&
         differ_only_in_pointer(reuse->pass, other->address, touched.origins, access->address,
                                own.origins))
         return false;
