@@ -129,7 +129,7 @@ static const Block *find_end(Finder *finder, const HeldRegion *region) {
 /* From the event at `first` to the end of the block. */
 static bool is_clear(Finder *finder, const HeldRegion *region, const Block *block, uint32_t first) {
     Reuse *reuse = finder->reuse;
-    const Event *location = region->members.items[0];
+    const Event *location = region->location;
     for (uint32_t i = first; i < reuse->first[block->id + 1]; i++) {
         const Event *event = &reuse->events.items[i];
         if (!spend(reuse, 1))
@@ -199,7 +199,7 @@ static bool conflicts(const Reuse *reuse, const Claim *a, const Claim *b, const 
 /* The events of this run no longer show where a claimed location is accessed. */
 static bool claim_block(Finder *finder, const HeldRegion *region, const Block *block, bool taking) {
     Reuse *reuse = finder->reuse;
-    Claim own = {region->members.items[0], region->has_store, block == region->end,
+    Claim own = {region->location, region->has_store, block == region->end,
                  finder->claims[block->id]};
     for (const Claim *other = own.next; other && !taking; other = other->next)
         if (!spend(reuse, 1) || conflicts(reuse, other, &own, block))
@@ -278,11 +278,14 @@ static void choose_preloads(Finder *finder, HeldRegion *region) {
 
 static bool try_region(Finder *finder, EventList members, const Loop *only_loop) {
     Reuse *reuse = finder->reuse;
-    HeldRegion region = {members, .only_loop = only_loop};
+    HeldRegion region = {members, members.items[0], .only_loop = only_loop};
     bool stores_in_loop = false;
     if (members.count > MOST_MEMBERS)
         return refuse(finder, "the location has more accesses than the budget allows", NULL);
     EACH_POINTER (member, members) {
+        /* A zone bounds an access only where it runs, so it says nothing of a member outside it. */
+        region.location =
+            member->stmt->zone < region.location->stmt->zone ? member : region.location;
         region.has_store |= member->is_store;
         stores_in_loop |= member->is_store && outermost_invariant(reuse, member);
     }
@@ -306,7 +309,7 @@ static bool try_region(Finder *finder, EventList members, const Loop *only_loop)
 static bool try_hoist(Finder *finder, Event *load) {
     Reuse *reuse = finder->reuse;
     const Loop *loop = block_with(reuse, load)->loop;
-    HeldRegion region = {{&load, 1, 1}, .only_loop = loop};
+    HeldRegion region = {{&load, 1, 1}, load, .only_loop = loop};
     if (!is_sure_to_run(finder, load, loop))
         return refuse(
             finder, "the loop may end without making the load, so it cannot be made sooner", NULL);

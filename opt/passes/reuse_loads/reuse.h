@@ -57,6 +57,7 @@ typedef struct Preload {
 /* Accesses to one location, and the stretch of the function in which a register stands for it. */
 typedef struct HeldRegion {
     EventList members;
+    const Event *location; /* the member that other accesses are compared with */
     bool has_store;
     const Loop *only_loop; /* if set, the members are all in it, and `end` is just outside */
     const Block *end;      /* the register is written back at its start; NULL for each return */
