@@ -294,6 +294,10 @@ static Poly expand_choice(Expansion at, ValueId id) {
         PUSH(at.survey->pass->scratch, choice.ways, way);
     }
     AtomId atom = find_atom(at.survey, ATOM_CHOICE, phi);
+    /* A search that had more depth left saw further, and its ways rest on other obligations. */
+    for (uint32_t i = 0; atom && i < choice.ways.count; i++)
+        if (!polys_equal(&at.survey->atoms[atom]->ways.items[i], &choice.ways.items[i]))
+            return INVALID_POLY;
     return poly_of_atom(atom ? atom : add_atom(at.survey, &choice));
 }
 
