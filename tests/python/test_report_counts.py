@@ -40,6 +40,14 @@ LOOPS = {
         2,
         [".L_x_0:", ADD, ADD, ".L_x_1:", ADD, "@P0 BRA `(.L_x_1)", "BRA.U UP0, `(.L_x_0)", "EXIT"],
     ),
+    "the inner of a nest with one header": (
+        2,
+        [".L_x_0:", ADD, "@P0 BRA `(.L_x_0)", ADD, ADD, "@P1 BRA `(.L_x_0)", "EXIT"],
+    ),
+    "both ways round one": (
+        6,
+        [".L_x_0:", "@P0 BRA `(.L_x_1)", ADD, "BRA `(.L_x_0)", ".L_x_1:", ADD, ADD, "BRA `(.L_x_0)"],
+    ),
     "no rare path that jumps back": (
         0,
         ["BRA.DIV UR4, `(.L_x_1)", ADD, ".L_x_0:", ADD, "EXIT", ".L_x_1:", ADD, "BRA `(.L_x_0)"],

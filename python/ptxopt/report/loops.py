@@ -77,8 +77,8 @@ def innermost(blocks: list[Block], places: dict[str, int]) -> list[set[int]]:
     for latch, header in _back_edges(successors):
         latches.setdefault(header, []).append(latch)
 
-    def body_if_innermost(header: int) -> set[int]:
-        body, work = {header}, latches[header]
+    def body_if_innermost(header: int, latch: int) -> set[int]:
+        body, work = {header}, [latch]
         while work:
             number = work.pop()
             if number not in body:
@@ -88,4 +88,10 @@ def innermost(blocks: list[Block], places: dict[str, int]) -> list[set[int]]:
                 work += predecessors[number]
         return body
 
-    return list(filter(None, map(body_if_innermost, latches)))
+    def loop_at(header: int) -> set[int]:
+        """ptxas rotates an outer loop until it jumps to the inner one's header."""
+        bodies = [body_if_innermost(header, latch) for latch in latches[header]]
+        inner = [body for body in bodies if not any(other and other < body for other in bodies)]
+        return set().union(*inner)
+
+    return list(filter(None, map(loop_at, latches)))

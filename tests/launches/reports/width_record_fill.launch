@@ -1,10 +1,10 @@
 version 1
 
-# A page of 64 words for each thread.
+# A record of 256 bytes for each thread.
 kernel retire
-grid 512
-block 256
-buffer live u32[8388608] random 0 1000000
-buffer saved u32[8388608] 0
+grid 1024
+block 64
+buffer live u32[4194304] ramp 1 1
+buffer saved u32[4194304] 0
 arg ptr live
 arg ptr saved
