@@ -240,7 +240,7 @@ struct Function {
     bool is_stale; /* it has changed since its CFG was built */
     bool has_locations;
     bool has_calls;
-    bool hides_distances; /* a trial may have made one between two buffers look like an index */
+    bool hides_distances;    /* a trial may have made one between two buffers look like an index */
     bool hides_module_names; /* so a pass cannot be sure of naming a module symbol in it */
     uint32_t annotations;
     Function *alias_of;
@@ -328,6 +328,13 @@ static inline bool is_opcode(const Stmt *stmt, Opcode opcode) {
 
 static inline const char *function_name(const Function *function) {
     return function->symbol->name->text;
+}
+
+/* In a block, by .reqntid or else .maxntid; 0 if the kernel has neither. */
+static inline uint64_t stated_threads(const Function *function) {
+    const uint32_t *sizes =
+        function->required_threads[0] ? function->required_threads : function->max_threads;
+    return (uint64_t)sizes[0] * sizes[1] * sizes[2];
 }
 
 /* A run of leaves. */

@@ -34,10 +34,7 @@ int64_t price_of_indexing(int64_t frame_size, uint64_t reach, bool is_in_loop) {
 static int32_t register_limit(const Pass *pass) {
     const Function *function = pass->function;
     uint32_t for_module = pass->optimizer->settings->max_registers;
-    const uint32_t *sizes =
-        function->required_threads[0] ? function->required_threads : function->max_threads;
-    uint64_t threads = (uint64_t)sizes[0] * sizes[1] * sizes[2] *
-                       (function->min_blocks ? function->min_blocks : 1);
+    uint64_t threads = stated_threads(function) * (function->min_blocks ? function->min_blocks : 1);
     uint64_t allowed = threads ? REGISTER_FILE / threads : UINT8_MAX;
     if (function->max_registers && function->max_registers < allowed)
         allowed = function->max_registers;

@@ -1,23 +1,64 @@
 #include "programs/wrap/assembly.h"
 
 #include "programs/shared/output.h"
+#include "programs/wrap/cubin.h"
+#include "programs/wrap/demands.h"
 #include "programs/wrap/process.h"
 
 #include <string.h>
+#include <sys/stat.h>
+
+/* Linux takes 128 KiB in one argument. */
+enum { LONGEST_ENTRY_LIST = 100000 };
 
 Assembly assemble(const PtxasJob *job, const char *ptx, const char *output) {
     Words command = words_copy(job->ptxas.options);
     if (wants_figures(job->settings) && !job->ptxas.is_verbose)
         words_push(&command, "-v");
     words_extend(&command, (Words){(const char *[]){ptx, "-o", output}, 3});
-    ChildSetup setup = {.output =
-                            scratch_file(ptx == job->input ? "original.out" : "optimized.out"),
+    bool is_aside = output != job->ptxas.output;
+    ChildSetup setup = {.output = scratch_file(is_aside ? "aside.out" : "ptxas.out"),
                         .errors = scratch_file("ptxas.log")};
     Assembly assembly = {.ptx = ptx, .standard_output = setup.output};
     assembly.status = run_command(command, setup);
     assembly.log = read_text(setup.errors);
     assembly.figures = figures_parse(assembly.log);
+    for (size_t i = 0; i < assembly.figures.count; i++) {
+        const PtxasFigures *stated = figures_find(job->block_sizes, assembly.figures.items[i].name);
+        assembly.figures.items[i].threads = stated ? stated->threads : 0;
+    }
     return assembly;
+}
+
+bool can_choose_kernels(const PtxasJob *job) {
+    Words options = job->ptxas.options;
+    return !makes_relocatable_code(options) && !words_have_either(options, "--entry", "-e") &&
+           !words_prefixed(options, "--entry=") && !words_prefixed(options, "-e=");
+}
+
+Assembly assemble_kernels(const PtxasJob *job, const char *ptx, Words kernels) {
+    PtxasJob narrowed = *job;
+    const char *entries = format("--entry=%s", words_join(kernels, ","));
+    if (kernels.count && can_choose_kernels(job) && strlen(entries) <= LONGEST_ENTRY_LIST) {
+        narrowed.ptxas.options = words_copy(job->ptxas.options);
+        words_push(&narrowed.ptxas.options, entries);
+    }
+    const char *cubin = scratch_file("aside.cubin");
+    Assembly assembly = assemble(&narrowed, ptx, cubin);
+    if (assembly.status == 0)
+        cubin_count_instructions(cubin, assembly.figures);
+    return assembly;
+}
+
+/* What went to a pipe or a device cannot be read back, so it is assembled once more. */
+void count_output(const PtxasJob *job, const Assembly *assembly) {
+    const char *cubin = job->ptxas.output;
+    struct stat file;
+    if (lstat(cubin, &file) != 0 || !S_ISREG(file.st_mode)) {
+        cubin = scratch_file("aside.cubin");
+        assemble(job, assembly->ptx, cubin);
+    }
+    cubin_count_instructions(cubin, assembly->figures);
 }
 
 JobAttempt attempt_choices(const PtxasJob *job) {

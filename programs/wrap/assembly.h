@@ -21,6 +21,17 @@ typedef struct JobAttempt {
 } JobAttempt;
 
 Assembly assemble(const PtxasJob *job, const char *ptx, const char *output);
+
+/* Whether ptxas can be asked for some kernels alone. */
+bool can_choose_kernels(const PtxasJob *job);
+
+/* Only for the figures, with instructions counted: of at least these kernels, or of all if none is
+ * named. The job's output stays as it is. */
+Assembly assemble_kernels(const PtxasJob *job, const char *ptx, Words kernels);
+
+/* Counts the instructions of an assembly that went to the job's output. */
+void count_output(const PtxasJob *job, const Assembly *assembly);
+
 JobAttempt attempt_choices(const PtxasJob *job);
 bool is_rewritten(const PtxasJob *job, const JobAttempt *attempt);
 

@@ -1,60 +1,48 @@
 #include "programs/wrap/baseline.h"
 
-#include "programs/wrap/cubin.h"
-#include "programs/wrap/demands.h"
-#include "programs/wrap/process.h"
-
-#include <string.h>
-
-/* Linux takes 128 KiB in one argument. */
-enum { LONGEST_ENTRY_LIST = 100000 };
+#include "programs/wrap/inspect.h"
+#include "programs/wrap/lengths.h"
 
 FigureList baseline_of_all(const PtxasJob *job) {
-    const char *cubin = scratch_file("original.cubin");
-    FigureList figures = assemble(job, job->input, cubin).figures;
-    cubin_count_instructions(cubin, figures);
-    return figures;
+    return assemble_kernels(job, job->input, (Words){0}).figures;
 }
 
-static bool may_choose_entries(Words options) {
-    return !makes_relocatable_code(options) && !words_have_either(options, "--entry", "-e") &&
-           !words_prefixed(options, "--entry=") && !words_prefixed(options, "-e=");
+static Words callees_with_frames(FigureList figures) {
+    Words names = {0};
+    for (size_t i = 0; i < figures.count; i++)
+        if (!figures.items[i].sm && figures_may_regress(&figures.items[i]))
+            words_push(&names, figures.items[i].name);
+    return names;
 }
 
-/* ptxas compiles each kernel apart, so one that was not rewritten is as it was. Returns false if a
- * callee was rewritten or has a frame, which ties the kernels together. */
-static bool find_suspect_kernels(const PtxasJob *job, FigureList optimized, Words *suspects) {
-    const char *rewrites = list_rewrites(job->settings, job->input, job->choices);
-    size_t in_kernels = 0;
-    for (size_t i = 0; i < optimized.count; i++) {
-        const PtxasFigures *function = &optimized.items[i];
-        if (!function->sm && figures_may_regress(function))
-            return false;
-        size_t count = function->sm ? count_rewrites(rewrites, NULL, function->name) : 0;
-        if (count > 0 && figures_may_regress(function))
-            words_push(suspects, function->name);
-        in_kernels += count;
-    }
-    return in_kernels > 0 && in_kernels == count_rewrites(rewrites, NULL, NULL);
-}
-
-FigureList baseline_of_suspects(const PtxasJob *job, FigureList optimized) {
-    bool any = false;
-    for (size_t i = 0; i < optimized.count; i++)
-        any |= figures_may_regress(&optimized.items[i]);
-    if (!any)
-        return (FigureList){0};
+/* ptxas compiles each kernel apart, with its callees, so one that reaches no rewrite is as it was.
+ * A callee's figures are its worst under any caller, so one with a frame brings them all in. */
+static Words suspect_kernels(const JobAttempt *attempt, const char *rewrites) {
+    const char *path = attempt->rewrite.path;
+    FigureList optimized = attempt->assembly.figures;
+    Words tied = with_callers(path, callees_with_frames(optimized));
+    Words changed = with_callers(path, rewritten_functions(rewrites, NULL));
+    Words excused = longer_by_design(path, rewrites);
     Words suspects = {0};
-    if (!may_choose_entries(job->ptxas.options) || !find_suspect_kernels(job, optimized, &suspects))
+    for (size_t i = 0; i < optimized.count; i++) {
+        const PtxasFigures *kernel = &optimized.items[i];
+        bool may_be_worse = words_have(changed, kernel->name) &&
+                            (figures_may_regress(kernel) || !words_have(excused, kernel->name));
+        if (kernel->sm && (may_be_worse || words_have(tied, kernel->name)))
+            words_push(&suspects, kernel->name);
+    }
+    return suspects;
+}
+
+FigureList baseline_of_suspects(const PtxasJob *job, const JobAttempt *attempt) {
+    if (!can_choose_kernels(job) && callees_with_frames(attempt->assembly.figures).count)
         return baseline_of_all(job);
+    const char *rewrites = list_rewrites(job->settings, job->input, job->choices);
+    if (count_rewrites(rewrites, NULL, NULL) == 0)
+        return baseline_of_all(job);
+    Words suspects = suspect_kernels(attempt, rewrites);
     if (suspects.count == 0)
         return (FigureList){0};
-    const char *entries = format("--entry=%s", words_join(suspects, ","));
-    if (strlen(entries) > LONGEST_ENTRY_LIST)
-        return baseline_of_all(job);
-    PtxasJob narrowed = *job;
-    narrowed.ptxas.options = words_copy(job->ptxas.options);
-    words_push(&narrowed.ptxas.options, entries);
-    Assembly assembly = assemble(&narrowed, job->input, scratch_file("original.cubin"));
+    Assembly assembly = assemble_kernels(job, job->input, suspects);
     return assembly.status == 0 ? assembly.figures : baseline_of_all(job);
 }

@@ -7,7 +7,7 @@
 /* Every function, with its instructions counted. */
 FigureList baseline_of_all(const PtxasJob *job);
 
-/* At least the functions that may be worse in `optimized`. The others cost no time. */
-FigureList baseline_of_suspects(const PtxasJob *job, FigureList optimized);
+/* At least the functions that may be worse in `attempt`. The others cost no time. */
+FigureList baseline_of_suspects(const PtxasJob *job, const JobAttempt *attempt);
 
 #endif

@@ -8,6 +8,9 @@
 /* Since Volta every instruction has 128 bits, of which the lowest 12 are its opcode. */
 enum { VOLTA = 70, INSTRUCTION_SIZE = 16, OPCODE_MASK = 0xFFF, OPCODE_NOP = 0x918 };
 
+/* The upper three of those bits say what form the operands have. */
+enum { OPERATION_MASK = 0x1FF, OPERATION_LDG = 0x181, OPERATION_STG = 0x186 };
+
 typedef struct Bytes {
     const char *start;
     size_t size;
@@ -65,14 +68,33 @@ static Cubin cubin_open(Bytes file) {
     return cubin;
 }
 
+static unsigned opcode_at(Bytes code, size_t at) {
+    uint16_t low_bits = 0;
+    memcpy(&low_bits, code.start + at, sizeof low_bits);
+    return low_bits & OPCODE_MASK;
+}
+
 static unsigned count_in(Bytes code) {
     unsigned count = 0;
-    for (size_t at = 0; at + INSTRUCTION_SIZE <= code.size; at += INSTRUCTION_SIZE) {
-        uint16_t low_bits = 0;
-        memcpy(&low_bits, code.start + at, sizeof low_bits);
-        count += (low_bits & OPCODE_MASK) != OPCODE_NOP;
-    }
+    for (size_t at = 0; at + INSTRUCTION_SIZE <= code.size; at += INSTRUCTION_SIZE)
+        count += opcode_at(code, at) != OPCODE_NOP;
     return count;
+}
+
+static void count_accesses(Bytes code, PtxasFigures *kernel) {
+    kernel->loads = kernel->stores = kernel->waits = 0;
+    bool is_in_run = false;
+    for (size_t at = 0; at + INSTRUCTION_SIZE <= code.size; at += INSTRUCTION_SIZE) {
+        unsigned operation = opcode_at(code, at) & OPERATION_MASK;
+        if (operation == OPERATION_LDG) {
+            kernel->loads++;
+            kernel->waits += !is_in_run;
+            is_in_run = true;
+        } else if (operation == OPERATION_STG) {
+            kernel->stores++;
+            is_in_run = false;
+        }
+    }
 }
 
 /* A kernel's symbol spans its section, in which each slow path has a symbol of its own. */
@@ -96,10 +118,13 @@ static void count_kernels(const Cubin *cubin, FigureList figures) {
         else if (function && function->sm >= VOLTA)
             section_of[function - figures.items] = section;
     }
-    for (size_t i = 0; i < figures.count; i++)
-        if (section_of[i])
-            figures.items[i].instructions =
-                count_in(section_bytes(cubin, section_of[i])) - slow[section_of[i]];
+    for (size_t i = 0; i < figures.count; i++) {
+        if (!section_of[i])
+            continue;
+        Bytes code = section_bytes(cubin, section_of[i]);
+        figures.items[i].instructions = count_in(code) - slow[section_of[i]];
+        count_accesses(code, &figures.items[i]);
+    }
 }
 
 void cubin_count_instructions(const char *path, FigureList figures) {

@@ -10,6 +10,9 @@
  * (NVIDIA's cuda_occupancy.h). */
 enum { WARP_SIZE = 32, REGISTER_UNIT = 8, REGISTER_FILE = 65536 };
 
+/* By so much ptxas's output varies after any rewrite. */
+enum { NOISE_PERCENT = 2, NOISE_INSTRUCTIONS = 4 };
+
 enum { DECIMAL = 10 };
 
 static unsigned warp_slots(unsigned sm) {
@@ -18,14 +21,26 @@ static unsigned warp_slots(unsigned sm) {
     return (sm >= 86 && sm <= 89) || sm == 101 || sm >= 110 ? 48 : 64;
 }
 
-/* The block size is not known here, so this is the most warps that any launch can keep resident. */
+static unsigned block_slots(unsigned sm) {
+    if (sm < 50 || sm == 75 || (sm > 80 && sm < 89))
+        return 16;
+    return sm == 89 || sm == 101 || sm >= 110 ? 24 : 32;
+}
+
+static unsigned fewer(unsigned a, unsigned b) {
+    return a < b ? a : b;
+}
+
+/* In whole blocks. Where their size is not known, the most that any launch can keep. */
 static unsigned resident_warps(const PtxasFigures *kernel) {
     unsigned units =
         kernel->registers ? (kernel->registers + REGISTER_UNIT - 1) / REGISTER_UNIT : 1;
     unsigned partitions = kernel->sm == 60 ? 2 : 4;
     unsigned registers = kernel->sm == 37 ? 2 * REGISTER_FILE : REGISTER_FILE;
     unsigned warps = partitions * (registers / partitions / (units * REGISTER_UNIT * WARP_SIZE));
-    return warps < warp_slots(kernel->sm) ? warps : warp_slots(kernel->sm);
+    warps = fewer(warps, warp_slots(kernel->sm));
+    unsigned in_block = (kernel->threads + WARP_SIZE - 1) / WARP_SIZE;
+    return in_block ? in_block * fewer(warps / in_block, block_slots(kernel->sm)) : warps;
 }
 
 /* Raises `*figure` to the number that stands before `unit` in `line`, if there is one. */
@@ -111,8 +126,25 @@ const char *figures_regression(const PtxasFigures *before, const PtxasFigures *a
     return NULL;
 }
 
+/* More loads in flight for each wait are a gain however far ptxas has unrolled a loop. */
+static bool gains_in_memory(const PtxasFigures *before, const PtxasFigures *after) {
+    return after->loads + after->stores < before->loads + before->stores ||
+           (uint64_t)after->loads * before->waits > (uint64_t)before->loads * after->waits;
+}
+
+const char *figures_lengthening(const PtxasFigures *before, const PtxasFigures *after) {
+    unsigned old = before->instructions;
+    if (!old || after->instructions <= old + NOISE_INSTRUCTIONS ||
+        after->instructions <= old + old * NOISE_PERCENT / 100 ||
+        figures_regression(after, before) || gains_in_memory(before, after))
+        return NULL;
+    return format("it grew from %u instructions to %u, with nothing to show for them", old,
+                  after->instructions);
+}
+
 bool figures_may_regress(const PtxasFigures *function) {
-    return figures_regression(&(PtxasFigures){.sm = function->sm}, function) != NULL;
+    PtxasFigures best = {.sm = function->sm, .threads = function->threads};
+    return figures_regression(&best, function) != NULL;
 }
 
 const char *readable_name(const char *name) {
@@ -163,8 +195,12 @@ void figures_report(FILE *stream, const char *title, FigureList before, FigureLi
         print_row(stream, "stack bytes", old->stack, new->stack);
         print_row(stream, "spill store bytes", old->spill_stores, new->spill_stores);
         print_row(stream, "spill load bytes", old->spill_loads, new->spill_loads);
-        if (old->instructions && new->instructions)
+        if (old->instructions && new->instructions) {
+            print_row(stream, "global accesses", old->loads + old->stores,
+                      new->loads + new->stores);
+            print_row(stream, "waits", old->waits, new->waits);
             print_row(stream, "instructions", old->instructions, new->instructions);
+        }
         if (old->instructions && new->whole)
             print_row(stream, "with the fallback", old->instructions, new->whole);
     }

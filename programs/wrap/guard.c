@@ -1,63 +1,76 @@
-/* A function that got worse loses its fast paths and then one pass after another until it is no
- * worse, and then gets back each that it can bear. If it is worse with none, its callees are left
- * alone too, and at last the module. All functions take their steps together, so a step is one run
- * of ptxas. */
+/* A function that got worse loses one pass after another until it is no worse, and then gets back
+ * each that it can bear. If it is worse with none, its callees are left alone too, and at last the
+ * module. All functions take their steps together, so a step is one run of ptxas, on the kernels
+ * that took it. The last run is of the whole module, and is judged like the others. */
 #include "programs/wrap/guard.h"
 
 #include "programs/wrap/inspect.h"
-
-#include <string.h>
-
-static const char fast_paths[] = "fast-paths";
-
-typedef struct Suspect {
-    const PtxasFigures *before;
-    const char *reason; /* how it first got worse; NULL while it has not */
-    Words passes;       /* that rewrote it, in the order of their loss */
-    bool *is_lost;      /* for each of those */
-    size_t reach;       /* how many of them were ever lost */
-    bool is_hopeless;   /* it was worse with none */
-} Suspect;
+#include "programs/wrap/lengths.h"
+#include "programs/wrap/suspect.h"
 
 typedef struct Guard {
     PtxasJob *job;
     JobAttempt *attempt;
     Words first_choices;
-    const char *rewrites, *untested; /* from list_rewrites, with fast paths and without */
+    RewriteLists rewrites; /* with those */
     Suspect *suspects;
     size_t count;
-    Words callees; /* of the hopeless */
+    size_t kernel_count; /* in the module */
+    Words callees;       /* of the hopeless */
     bool keeps_module;
+    bool is_partial;  /* the attempt is not what the job's output should be */
+    bool is_last;     /* so every step is of the whole module */
+    Words excused;    /* from their length, in this attempt; */
+    bool has_excused; /* found on demand */
 } Guard;
 
-static Words lost_passes(const Suspect *suspect) {
-    Words lost = {0};
-    for (size_t i = 0; i < suspect->passes.count; i++)
-        if (suspect->is_lost[i])
-            words_push(&lost, suspect->passes.items[i]);
-    return lost;
+/* Those that took a step, as far as ptxas must be asked about them. */
+typedef struct Step {
+    bool is_taken;
+    bool needs_module;
+    Words kernels;
+} Step;
+
+/* A kernel that is kept is as it was but for its callees, which the last run will show. */
+static void add_to_step(Step *step, const Suspect *suspect) {
+    step->is_taken = true;
+    step->needs_module |= !suspect->before->sm;
+    if (!suspect_is_kept(suspect))
+        words_push(&step->kernels, suspect->before->name);
 }
 
-static bool is_kept(const Suspect *suspect) {
-    return suspect->reason && lost_passes(suspect).count == suspect->passes.count;
-}
-
-static void try_again(Guard *guard) {
+static Words choices_of(const Guard *guard) {
     Words choices = words_copy(guard->first_choices);
-    for (size_t i = 0; i < guard->count; i++) {
-        const Suspect *suspect = &guard->suspects[i];
-        if (is_kept(suspect))
-            words_push(&choices, format("--skip=%s", suspect->before->name));
-        else if (suspect->reason)
-            words_push(&choices, format("--disable=%s:%s", words_join(lost_passes(suspect), ","),
-                                        suspect->before->name));
-    }
+    for (size_t i = 0; i < guard->count; i++)
+        if (guard->suspects[i].reason)
+            words_push(&choices, suspect_flag(&guard->suspects[i]));
     for (size_t i = 0; i < guard->callees.count; i++)
         words_push(&choices, format("--skip=%s", guard->callees.items[i]));
     if (guard->keeps_module)
         words_push(&choices, keep_original_flag);
-    guard->job->choices = choices;
-    *guard->attempt = attempt_choices(guard->job);
+    return choices;
+}
+
+/* Without `kernels`, of the whole module. */
+static void try_again(Guard *guard, Words kernels) {
+    PtxasJob *job = guard->job;
+    job->choices = choices_of(guard);
+    guard->has_excused = false;
+    guard->is_partial = kernels.count > 0;
+    if (guard->is_partial) {
+        RewrittenFile rewrite = rewrite_file(job->settings, job->input, job->name, job->choices);
+        *guard->attempt = (JobAttempt){rewrite, assemble_kernels(job, rewrite.path, kernels)};
+    } else {
+        *guard->attempt = attempt_choices(job);
+        count_output(job, &guard->attempt->assembly);
+    }
+}
+
+/* Where most of the module is to be assembled anyway, all of it may spare the last run. */
+static void take_step(Guard *guard, Step step) {
+    bool is_whole = guard->is_last || step.needs_module || !can_choose_kernels(guard->job) ||
+                    4 * step.kernels.count > 3 * guard->kernel_count;
+    try_again(guard, is_whole ? (Words){0} : step.kernels);
 }
 
 static bool can_go_on(const Guard *guard) {
@@ -65,70 +78,36 @@ static bool can_go_on(const Guard *guard) {
            !guard->keeps_module;
 }
 
-static const char *regression_of(const Guard *guard, const Suspect *suspect) {
-    const PtxasFigures *after =
-        figures_find(guard->attempt->assembly.figures, suspect->before->name);
-    return after ? figures_regression(suspect->before, after) : NULL;
-}
-
-/* .nc gains least by itself, and lets ptxas hold most in registers. Of the other passes, the later
- * ones build on the earlier. */
-static Words passes_by_suspicion(void) {
-    static const char first[] = "promote-nc";
-    size_t count = 0;
-    while (ptxopt_pass(count))
-        count++;
-    Words passes = words_of(first);
-    while (count-- > 0)
-        if (!same_text(ptxopt_pass(count)->name, first))
-            words_push(&passes, ptxopt_pass(count)->name);
-    return passes;
-}
-
-static void find_rewrites(Guard *guard) {
+static bool may_be_longer(Guard *guard, const char *function) {
     const PtxasJob *job = guard->job;
-    Words choices = words_copy(guard->first_choices);
-    guard->rewrites = list_rewrites(job->settings, job->input, choices);
-    words_push(&choices, format("--disable=%s", fast_paths));
-    guard->untested = list_rewrites(job->settings, job->input, choices);
+    if (!guard->has_excused)
+        guard->excused = longer_by_design(guard->attempt->rewrite.path,
+                                          list_rewrites(job->settings, job->input, job->choices));
+    guard->has_excused = true;
+    return words_have(guard->excused, function);
 }
 
-/* All that -O3 adds goes in one step, since it goes with fast-paths. */
-static Words passes_to_lose(const Guard *guard, const char *function) {
-    Words passes = passes_by_suspicion();
-    Words untested = {0};
-    bool is_tuned = false;
-    for (size_t i = 0; i < passes.count; i++) {
-        size_t count = count_rewrites(guard->untested, passes.items[i], function);
-        is_tuned |= count != count_rewrites(guard->rewrites, passes.items[i], function);
-        if (count > 0)
-            words_push(&untested, passes.items[i]);
+static const char *regression_of(Guard *guard, const Suspect *suspect) {
+    const PtxasFigures *before = suspect->before;
+    const PtxasFigures *after = figures_find(guard->attempt->assembly.figures, before->name);
+    if (!after)
+        return NULL;
+    const char *reason = figures_regression(before, after);
+    if (reason)
+        return reason;
+    reason = figures_lengthening(before, after);
+    return reason && !may_be_longer(guard, before->name) ? reason : NULL;
+}
+
+static RewriteLists rewrites_of(Guard *guard) {
+    const PtxasJob *job = guard->job;
+    if (!guard->rewrites.all) {
+        Words choices = words_copy(guard->first_choices);
+        guard->rewrites.all = list_rewrites(job->settings, job->input, choices);
+        words_push(&choices, format("--disable=%s", fast_paths_name));
+        guard->rewrites.untested = list_rewrites(job->settings, job->input, choices);
     }
-    Words all = is_tuned ? words_of(fast_paths) : (Words){0};
-    words_extend(&all, untested);
-    return all;
-}
-
-static void accuse(Guard *guard, Suspect *suspect, const char *reason) {
-    if (!guard->rewrites)
-        find_rewrites(guard);
-    suspect->passes = passes_to_lose(guard, suspect->before->name);
-    suspect->is_lost =
-        arena_zeroed(&wrapper_arena, suspect->passes.count, sizeof *suspect->is_lost);
-    suspect->reason = reason;
-}
-
-/* Returns false if it has none left. */
-static bool lose_a_pass(Suspect *suspect) {
-    size_t next = 0;
-    while (next < suspect->passes.count && suspect->is_lost[next])
-        next++;
-    if (next == suspect->passes.count)
-        return false;
-    suspect->is_lost[next] = true;
-    if (suspect->reach <= next)
-        suspect->reach = next + 1;
-    return true;
+    return guard->rewrites;
 }
 
 static bool keep_callees(Guard *guard, Words callers) {
@@ -142,7 +121,7 @@ static bool keep_callees(Guard *guard, Words callers) {
 
 static void back_off(Guard *guard) {
     while (can_go_on(guard)) {
-        bool has_stepped = false;
+        Step step = {0};
         Words worse = {0};
         for (size_t i = 0; i < guard->count; i++) {
             Suspect *suspect = &guard->suspects[i];
@@ -150,77 +129,70 @@ static void back_off(Guard *guard) {
             if (!reason)
                 continue;
             if (!suspect->reason)
-                accuse(guard, suspect, reason);
-            suspect->is_hopeless = !lose_a_pass(suspect);
-            has_stepped |= !suspect->is_hopeless;
+                suspect_accuse(suspect, reason, rewrites_of(guard));
+            suspect->is_hopeless = !suspect_lose_a_pass(suspect);
+            if (!suspect->is_hopeless)
+                add_to_step(&step, suspect);
             words_push(&worse, suspect->before->name);
         }
         if (worse.count == 0)
             return;
-        guard->keeps_module = !has_stepped && !keep_callees(guard, worse);
-        try_again(guard);
+        guard->keeps_module = !step.is_taken && !keep_callees(guard, worse);
+        take_step(guard, step);
     }
 }
 
-/* The last pass that a function lost is the one that cured it. */
-static bool may_regain(const Suspect *suspect, size_t pass) {
-    return pass + 1 < suspect->reach && !suspect->is_hopeless;
-}
-
-static void give_back(Guard *guard) {
-    bool is_current = true;
-    for (size_t pass = 0; can_go_on(guard); pass++) {
-        bool has_stepped = false;
-        for (size_t i = 0; i < guard->count; i++) {
-            if (may_regain(&guard->suspects[i], pass)) {
-                guard->suspects[i].is_lost[pass] = false;
-                has_stepped = true;
-            }
-        }
-        if (!has_stepped)
-            break;
-        try_again(guard);
-        is_current = true;
-        for (size_t i = 0; i < guard->count; i++) {
-            Suspect *suspect = &guard->suspects[i];
-            if (may_regain(suspect, pass) && regression_of(guard, suspect)) {
-                suspect->is_lost[pass] = true;
-                is_current = false;
-            }
+static void give_back(Guard *guard, size_t pass) {
+    Step step = {0};
+    bool *has_regained = arena_zeroed(&wrapper_arena, guard->count, sizeof *has_regained);
+    for (size_t i = 0; i < guard->count; i++) {
+        has_regained[i] = suspect_may_regain(&guard->suspects[i], pass);
+        if (has_regained[i]) {
+            guard->suspects[i].is_lost[pass] = false;
+            add_to_step(&step, &guard->suspects[i]);
         }
     }
-    if (!is_current)
-        try_again(guard);
+    if (!step.is_taken)
+        return;
+    take_step(guard, step);
+    for (size_t i = 0; i < guard->count; i++) {
+        if (has_regained[i] && regression_of(guard, &guard->suspects[i])) {
+            guard->suspects[i].is_lost[pass] = true;
+            guard->is_partial = true;
+        }
+    }
 }
 
-static const char *note_on(const Suspect *suspect) {
-    const char *name = readable_name(suspect->before->name);
-    const char *lost = words_join(lost_passes(suspect), " and ");
-    if (!is_kept(suspect))
-        return format("left %s out of '%s': %s", lost, name, suspect->reason);
-    if (suspect->is_hopeless)
-        return format("kept the original of '%s': %s", name, suspect->reason);
-    return format("kept the original of '%s': %s, and only %s had changed it", name,
-                  suspect->reason, lost);
+static GuardVerdict verdict_of(const Guard *guard) {
+    GuardVerdict verdict = {.kept = words_copy(guard->callees)};
+    for (size_t i = 0; i < guard->count; i++) {
+        const Suspect *suspect = &guard->suspects[i];
+        if (suspect_is_kept(suspect))
+            words_push(&verdict.kept, suspect->before->name);
+        if (suspect->reason)
+            words_push(&verdict.notes, suspect_note(suspect));
+    }
+    if (guard->keeps_module)
+        words_push(&verdict.notes, "that was not enough, so the whole module was kept");
+    return verdict;
 }
 
 GuardVerdict guard_attempt(PtxasJob *job, JobAttempt *attempt, FigureList before) {
     Guard guard = {job, attempt, job->choices, .count = before.count};
+    if (before.count == 0 || !can_go_on(&guard))
+        return (GuardVerdict){0};
     guard.suspects = arena_zeroed(&wrapper_arena, before.count, sizeof *guard.suspects);
     for (size_t i = 0; i < before.count; i++)
         guard.suspects[i].before = &before.items[i];
+    for (size_t i = 0; i < attempt->assembly.figures.count; i++)
+        guard.kernel_count += attempt->assembly.figures.items[i].sm != 0;
+    count_output(job, &attempt->assembly);
     back_off(&guard);
-    give_back(&guard);
+    for (size_t pass = 0; ptxopt_pass(pass) && can_go_on(&guard); pass++)
+        give_back(&guard, pass);
+    guard.is_last = true;
+    if (guard.is_partial)
+        try_again(&guard, (Words){0});
     back_off(&guard); /* what one function got back may have harmed its caller */
-
-    GuardVerdict verdict = {.kept = words_copy(guard.callees)};
-    for (size_t i = 0; i < guard.count; i++) {
-        if (is_kept(&guard.suspects[i]))
-            words_push(&verdict.kept, guard.suspects[i].before->name);
-        if (guard.suspects[i].reason)
-            words_push(&verdict.notes, note_on(&guard.suspects[i]));
-    }
-    if (guard.keeps_module)
-        words_push(&verdict.notes, "that was not enough, so the whole module was kept");
-    return verdict;
+    return verdict_of(&guard);
 }

@@ -1,8 +1,9 @@
 #include "programs/wrap/inspect.h"
 
 #include "parser/parser.h"
+#include "programs/shared/input.h"
 
-#include <string.h>
+enum { MOST_THREADS = 1024 }; /* in a block */
 
 /* What a register holds, judged in one walk down the text. This feeds a report and never a
  * rewrite, so it aims at what compilers emit rather than at a proof. */
@@ -13,13 +14,18 @@ typedef enum Content {
     CONTENT_MEMBER, /* loaded from an aggregate parameter */
 } Content;
 
+/* The module lasts until the next is parsed. */
 static Module *parse_file(const char *path) {
-    const char *text = read_text(path);
     static Heap heap; /* its own, so that a module too large for memory breaks no build */
+    static InputFile input;
+    heap_destroy(&heap);
+    if (input.bytes)
+        input_release(&input);
+    input = (InputFile){0};
     ParseError error;
-    if (!text || setjmp(heap.on_exhaustion))
+    if (input_read(path, &input) != 0 || setjmp(heap.on_exhaustion))
         return NULL;
-    return parse_module(&heap, text, strlen(text), &(ParseOptions){0}, &error);
+    return parse_module(&heap, input.bytes, input.size, &(ParseOptions){0}, &error);
 }
 
 static Content content_of(const Operand *operand, const Content *registers) {
@@ -101,18 +107,55 @@ static Words spread_marks(const Module *module, bool *marked, Direction directio
     Words names = {0};
     for (uint32_t i = 0; i < module->functions.count; i++)
         if (marked[i] && module->functions.items[i]->is_defined)
-            words_push(&names, function_name(module->functions.items[i]));
+            words_push(&names, format("%s", function_name(module->functions.items[i])));
     return names;
+}
+
+static bool *marks_of(const Module *module, Words names) {
+    bool *marked = arena_zeroed(&wrapper_arena, module->functions.count, sizeof *marked);
+    for (uint32_t i = 0; i < module->functions.count; i++)
+        marked[i] = words_have(names, function_name(module->functions.items[i]));
+    return marked;
 }
 
 Words callees_of(const char *path, Words callers) {
     const Module *module = parse_file(path);
+    return module ? spread_marks(module, marks_of(module, callers), TO_CALLEES) : (Words){0};
+}
+
+static bool calls_indirectly(const Function *function) {
+    EACH_INSTR (stmt, function)
+        if (is_opcode(stmt, OP_CALL) && !call_parts(stmt).callee)
+            return true;
+    return false;
+}
+
+Words with_callers(const char *path, Words callees) {
+    const Module *module = callees.count ? parse_file(path) : NULL;
     if (!module)
-        return (Words){0};
-    bool *marked = arena_zeroed(&wrapper_arena, module->functions.count, sizeof *marked);
+        return callees;
+    bool *marked = marks_of(module, callees);
+    bool has_target = false;
     for (uint32_t i = 0; i < module->functions.count; i++)
-        marked[i] = words_have(callers, function_name(module->functions.items[i]));
-    return spread_marks(module, marked, TO_CALLEES);
+        has_target |= marked[i] && !module->functions.items[i]->is_kernel;
+    for (uint32_t i = 0; has_target && i < module->functions.count; i++)
+        marked[i] |= calls_indirectly(module->functions.items[i]);
+    return spread_marks(module, marked, TO_CALLERS);
+}
+
+FigureList stated_block_sizes(const char *path) {
+    const Module *module = parse_file(path);
+    if (!module)
+        return (FigureList){0};
+    FigureList list = {arena_zeroed(&wrapper_arena, module->functions.count, sizeof *list.items)};
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        const Function *function = module->functions.items[i];
+        uint64_t threads = stated_threads(function);
+        if (threads > 0 && threads <= MOST_THREADS)
+            list.items[list.count++] =
+                (PtxasFigures){format("%s", function_name(function)), .threads = (unsigned)threads};
+    }
+    return list;
 }
 
 Words parameter_copiers(const char *path) {

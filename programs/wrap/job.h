@@ -2,6 +2,7 @@
 #ifndef PROGRAMS_WRAP_JOB_H
 #define PROGRAMS_WRAP_JOB_H
 
+#include "programs/wrap/figures.h"
 #include "programs/wrap/ptxas_command.h"
 #include "programs/wrap/settings.h"
 
@@ -10,8 +11,9 @@ typedef struct PtxasJob {
     const char *input; /* a regular file, never changed */
     const char *name;  /* what messages call it */
     PtxasCommand ptxas;
-    Words as_given;   /* the user's ptxas command, if it can be run again */
-    bool only_checks; /* the PTX is the product, and ptxas is asked only for its verdict */
+    Words as_given;         /* the user's ptxas command, if it can be run again */
+    bool only_checks;       /* the PTX is the product, and ptxas is asked only for its verdict */
+    FigureList block_sizes; /* as far as the kernels state them */
 
     /* Results. */
     const char *ptx; /* the file that was chosen: `input`, or one in the scratch directory */

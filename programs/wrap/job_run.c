@@ -2,7 +2,6 @@
 
 #include "programs/shared/output.h"
 #include "programs/wrap/baseline.h"
-#include "programs/wrap/cubin.h"
 #include "programs/wrap/demands.h"
 #include "programs/wrap/guard.h"
 #include "programs/wrap/inspect.h"
@@ -10,7 +9,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static bool reject_local_copies(const PtxasJob *job, FigureList figures) {
@@ -34,29 +32,23 @@ static bool reject_local_copies(const PtxasJob *job, FigureList figures) {
 static void count_fast_paths(const PtxasJob *job, FigureList figures) {
     Words flags = words_copy(job->choices);
     words_push(&flags, "--fallback=trap");
-    const char *cubin = scratch_file("counted.cubin");
-    FigureList alone =
-        assemble(job, rewrite_aside(job->settings, job->input, flags), cubin).figures;
-    cubin_count_instructions(cubin, alone);
+    const char *ptx = rewrite_aside(job->settings, job->input, flags);
+    FigureList alone = assemble_kernels(job, ptx, (Words){0}).figures;
     for (size_t i = 0; i < figures.count; i++) {
         PtxasFigures *function = &figures.items[i];
         const PtxasFigures *fast = figures_find(alone, function->name);
         if (fast && fast->instructions != function->instructions) {
             function->whole = function->instructions;
             function->instructions = fast->instructions;
+            function->loads = fast->loads;
+            function->stores = fast->stores;
+            function->waits = fast->waits;
         }
     }
 }
 
-/* What went to a pipe or a device cannot be read back, so it is assembled once more. */
 static void count_instructions(const PtxasJob *job, const Assembly *assembly) {
-    const char *cubin = job->ptxas.output;
-    struct stat file;
-    if (lstat(cubin, &file) != 0 || !S_ISREG(file.st_mode)) {
-        cubin = scratch_file("counted.cubin");
-        assemble(job, assembly->ptx, cubin);
-    }
-    cubin_count_instructions(cubin, assembly->figures);
+    count_output(job, assembly);
     const char *text = assembly->ptx == job->input ? NULL : read_text(assembly->ptx);
     if (text && strstr(text, "$ptxopt_fallback"))
         count_fast_paths(job, assembly->figures);
@@ -109,13 +101,15 @@ static int run_as_given(const PtxasJob *job, const Assembly *refused) {
 
 static int run_with_choices(PtxasJob *job) {
     WrapperSettings *settings = job->settings;
+    if (wants_figures(settings))
+        job->block_sizes = stated_block_sizes(job->input);
     JobAttempt attempt = attempt_choices(job);
     FigureList before = attempt.assembly.figures;
     GuardVerdict verdict = {0};
     if (settings->report && is_rewritten(job, &attempt))
         before = baseline_of_all(job);
     else if (is_guarded(settings) && is_rewritten(job, &attempt))
-        before = baseline_of_suspects(job, attempt.assembly.figures);
+        before = baseline_of_suspects(job, &attempt);
     if (is_guarded(settings) && is_rewritten(job, &attempt))
         verdict = guard_attempt(job, &attempt, before);
     if (attempt.assembly.status != 0 && is_rewritten(job, &attempt)) {

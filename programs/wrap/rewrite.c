@@ -132,3 +132,15 @@ size_t count_rewrites(const char *list, const char *pass, const char *function) 
         count++;
     return count;
 }
+
+Words rewritten_functions(const char *list, const char *pass) {
+    Words fields = split_at(list, "< >");
+    Words functions = {0};
+    for (size_t i = 0; i + 1 < fields.count; i += 2) {
+        const char *function = fields.items[i + 1];
+        bool repeats = functions.count && same_text(functions.items[functions.count - 1], function);
+        if (!repeats && (!pass || same_text(fields.items[i], pass)))
+            words_push(&functions, function);
+    }
+    return functions;
+}

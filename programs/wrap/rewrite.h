@@ -23,4 +23,7 @@ const char *list_rewrites(const WrapperSettings *settings, const char *path, Wor
 /* Those of one pass in a function. Without `pass`, those of all; without either, all there are. */
 size_t count_rewrites(const char *list, const char *pass, const char *function);
 
+/* The functions that one pass rewrites, or any if `pass` is NULL. */
+Words rewritten_functions(const char *list, const char *pass);
+
 #endif

@@ -11,8 +11,8 @@ const OptionRow wrapper_options[] = {
     {OPTIONS_OWN, "--strict", "fail, where the original PTX would be used with a warning",
      OPTION_STORES(WrapperSettings, strict, true)},
     {OPTIONS_OWN, "--guard",
-     "leave out the passes that make a kernel's stack or spills grow, or its registers lower its "
-     "occupancy; the default under -O3",
+     "leave out the passes that make a kernel's stack or spills grow, its registers lower its "
+     "occupancy, or its code grow for nothing; the default under -O3",
      OPTION_STORES(WrapperSettings, guard, GUARD_ALWAYS)},
     {OPTIONS_OWN, "--no-guard", "do not, even under -O3",
      OPTION_STORES(WrapperSettings, guard, GUARD_NEVER)},

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from ptxopt.report import sass
 from tests.support.adoption import COPY, call, environment, script
 from tools.paths import TESTS
 
@@ -59,6 +60,14 @@ def test_counts_what_nvdisasm_lists(report, ptx, tmp_path, options):
     assert bool(before["slow"]) == ("-c" not in options)
     expected = {name: (before[name], after[name]) for name in ("divide", "look_up")}
     assert counts_in(printed) == expected
+    by_nvdisasm = sass.count_instructions(call("nvdisasm", "-c", "-ndf", tmp_path / "after.cubin"))
+    rows = re.findall(
+        r"kernel (\w+).*\n(?:  .*\n)*?  global accesses .* (\d+)\n  waits .* (\d+)", printed
+    )
+    assert {name: (int(accesses), int(waits)) for name, accesses, waits in rows} == {
+        name: (by_nvdisasm[name]["loads"] + by_nvdisasm[name]["stores"], by_nvdisasm[name]["waits"])
+        for name in expected
+    }
     old, new = map(sum, zip(*expected.values(), strict=True))
     assert old != new
     stacks = re.findall(r"kernel .*\n(?:  .*\n)*?  stack bytes +(\d+) +(\d+)", printed)

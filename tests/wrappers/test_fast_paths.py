@@ -94,13 +94,25 @@ def test_who_keeps_a_fast_path(assemble, flags, arguments, tested):
     assert all(levels in run and run.count("-O") == levels.count("-O") for run in runs)
 
 
-def test_a_harmed_kernel_is_left_as_without_the_flag_after_one_step(assemble):
-    other, victim, messages, runs = assemble("-O3 --restrict")
+def test_a_kernel_that_any_fast_path_harms_is_left_as_without_the_flag(assemble):
+    other, victim, messages, _ = assemble("-O3 --restrict")
     assert TESTED in other
     assert NC in victim
     assert victim == assemble("--restrict")[1]
     assert re.fullmatch(r".*note: left fast-paths out of 'victim': .* occupancy .*\n", messages)
-    assert ["--entry=victim " in run for run in runs] == [False, True, False]
+
+
+def test_only_the_first_and_last_runs_are_of_the_whole_module(assemble):
+    first, *between, last = assemble("-O3 --restrict")[3]
+    assert "--entry" not in first + last
+    assert len(between) > 1
+    assert all("--entry=victim " in run for run in between)
+
+
+def test_a_fast_path_loses_only_the_pass_that_harms_it(assemble):
+    other, victim, messages, _ = assemble("-O3", harm='echo "$victim" | grep -qF mul.hi')
+    assert ("mul.hi" in other, "mul.hi" in victim, TESTED in victim) == (True, False, True)
+    assert "left use-reciprocals out of 'victim'" in messages
 
 
 def test_the_original_is_not_assembled_where_nothing_can_be_worse(assemble):

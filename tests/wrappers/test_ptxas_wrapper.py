@@ -6,6 +6,7 @@ import resource
 import shutil
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 
@@ -316,17 +317,21 @@ def test_guard_gives_back_each_pass_that_does_no_harm(wrapper, tmp_path, harm, l
 
 def test_resident_warps_follow_the_calculator_of_nvidia(wrapper, tmp_path):
     slots = {50: 64, 60: 64, 61: 64, 70: 64, 75: 32, 80: 64, 86: 48, 89: 48, 90: 64, 120: 48}
-    cases = [(sm, registers) for sm in slots for registers in range(16, 256, 7)]
+    bounds = {0: "", 1: ".reqntid 1", 64: ".maxntid 8, 4, 2", 100: ".reqntid 10, 10"}
+    cases = list(product(slots, range(16, 256, 7), bounds))
     calculator = tmp_path / "occupancy"
     headers = f"-I{install.cuda_home() / 'include'}"
     call("g++", headers, TESTS / "programs/occupancy.cpp", "-o", calculator)
-    expected = call(calculator, input="".join(f"{sm} {slots[sm]} {n} 0\n" for sm, n in cases))
+    asked = "".join(f"{sm} {slots[sm]} {count} {threads}\n" for sm, count, threads in cases)
+    expected = call(calculator, input=asked)
+    entries = (f".entry k{i}() {bounds[case[2]]} {{ ret; }}\n" for i, case in enumerate(cases))
+    (tmp_path / "in.ptx").write_text(HEADER + "".join(entries))
     (tmp_path / "log").write_text(
         "".join(
             f"ptxas info    : Compiling entry function 'k{i}' for 'sm_{sm}'\n"
             f"ptxas info    : Function properties for k{i}\n"
             f"ptxas info    : Used {registers} registers\n"
-            for i, (sm, registers) in enumerate(cases)
+            for i, (sm, registers, _) in enumerate(cases)
         )
     )
     report = wrapper("--report", *ASSEMBLE, variables=fake_ptxas(tmp_path, "cat log >&2")).stderr
