@@ -68,6 +68,9 @@ enum {
 /* Origins, frames and their copies. A set of origins or of objects is one word. */
 enum {
     MOST_ORIGINS = 64,
+    MOST_LOADS_OF_A_PARAMETER = 256,
+    MOST_TWINNED = 256,    /* values that infer-spaces computes anew for one access */
+    LONGEST_FORMAT = 4096, /* characters in the declaration of printf's string */
     MOST_FRAME_OBJECTS = 64,
     LARGEST_FRAME = 1 << 24,
     FRAME_BUDGET = 1 << 26, /* bytes that one analysis may visit */

@@ -8,6 +8,8 @@
 static const char may_alias[] =
     "a store may write the same memory; --restrict promises that parameters do not overlap";
 
+static const char too_many[] = "the kernel has more pointers than the analysis tells apart";
+
 typedef struct Hazards {
     const Stmt *wait;
     const Stmt *writer[MOST_ORIGINS]; /* the first that may write each origin's memory */
@@ -53,6 +55,15 @@ static const char *why_not_alone(const Stmt *wait) {
                : "the kernel can wait for another writer";
 }
 
+static const char *why_written(Pass *pass, uint32_t origin, const Stmt *writer) {
+    const Origins *origins = origins_of(pass);
+    if (!(origins->restricted & ORIGIN_BIT(origin)))
+        return may_alias;
+    OriginSet both = ORIGIN_BIT(origin) | writes_of(pass, writer).origins;
+    return origins->is_crowded && (both & shared_bits(origins)) ? too_many
+                                                                : "the same buffer may be written";
+}
+
 static const char *obstacle(Pass *pass, const Hazards *hazards, const Stmt *load,
                             const Stmt **cause) {
     *cause = hazards->wait;
@@ -64,17 +75,19 @@ static const char *obstacle(Pass *pass, const Hazards *hazards, const Stmt *load
     const Origins *origins = origins_of(pass);
     if (!origins->settled)
         return "the origins of addresses did not settle within the budget";
-    EACH_BIT (bit, footprint_of(pass, load).origins) {
+    OriginSet read = footprint_of(pass, load).origins;
+    if (read & ORIGIN_BIT(ORIGIN_OVERFLOW))
+        return too_many;
+    EACH_BIT (bit, read) {
         const Origin *origin = &origins->items[bit];
-        if (origin->kind == ORIGIN_OVERFLOW)
-            return "the kernel has more pointers than the analysis tells apart";
         if (origin->kind != ORIGIN_WORD && origin->kind != ORIGIN_VARIABLE)
             return "the address may come from somewhere other than a parameter or a variable";
         if ((*cause = hazards->writer[bit]))
-            return origins->restricted & ORIGIN_BIT(bit) ? "the same buffer may be written"
-                                                         : may_alias;
+            return why_written(pass, (uint32_t)bit, *cause);
         if (origin->kind == ORIGIN_WORD && (*cause = origin->escape))
-            return "the pointer escapes";
+            return origin->is_pool || origins->items[ORIGIN_OVERFLOW].escape
+                       ? too_many
+                       : "the pointer escapes";
     }
     return NULL;
 }

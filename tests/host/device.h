@@ -2,6 +2,8 @@
 #ifndef PRELUDE_H
 #define PRELUDE_H
 
+#include <cassert>
+#include <cstdio>
 #include <cstring>
 #include <functional>
 #include <map>

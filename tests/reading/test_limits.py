@@ -60,7 +60,7 @@ POINTERS = "ld.param.u64 d, [a]; cvta.to.global.u64 d, d;"
 BUDGETS = {
     "origins": (
         HEADER
-        + repeated(".global .u32 v{i};", 70)
+        + repeated(".extern .global .u32 v{i};", 70)
         + ".entry k() { .reg .b32 r;"
         + repeated("ld.global.u32 r, [v{i}]; bar.sync r;", 70)
         + "}",

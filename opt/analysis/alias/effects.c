@@ -1,8 +1,19 @@
 #include "opt/analysis/alias/effects.h"
 
+#include "opt/analysis/alias/system_calls.h"
+
+/* Both read their strings, keep no argument, and reach the host only when the kernel has ended.
+ * CUDA's printf has no `%n`. If it had, it would write through a pointer that it finds in memory.
+ */
+static const Summary failed_assertion = {ORDER_NONE, .is_fixed_in_place = true, .reads = true};
+static const Summary printing = {ORDER_NONE, .is_fixed_in_place = true, .reads = true,
+                                 .writes_elsewhere = true};
+
 const Summary *summary_of_call(const Pass *pass, const Stmt *call) {
     const Function *callee = call_parts(call).callee;
-    return is_final(pass->optimizer, callee) ? record_of(pass->optimizer, callee)->summary : NULL;
+    if (is_final(pass->optimizer, callee))
+        return record_of(pass->optimizer, callee)->summary;
+    return is_printf(callee) ? &printing : is_failed_assertion(callee) ? &failed_assertion : NULL;
 }
 
 Order order_of(const Pass *pass, const Stmt *stmt) {

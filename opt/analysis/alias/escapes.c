@@ -4,8 +4,6 @@
 #include "opt/analysis/alias/pointer_arithmetic.h"
 #include "opt/analysis/alias/provenance.h"
 
-#include <string.h>
-
 static void escape(Origins *origins, OriginSet set, const Stmt *at) {
     EACH_BIT (bit, set & ~origins->escaped)
         origins->items[bit].escape = at;
@@ -58,18 +56,12 @@ static void fill_slots(Pass *pass, Origins *origins) {
     }
 }
 
-/* It is given a buffer on the stack, and hands nothing of its address back. */
-static bool is_printf(const Stmt *call) {
-    const Function *callee = call_parts(call).callee;
-    return callee && !callee->is_defined && strcmp(function_name(callee), "vprintf") == 0;
-}
-
 static void find_call_escapes(Pass *pass, Origins *origins, const Stmt *call) {
     const Summary *summary = summary_of_call(pass, call);
     Operands arguments = call_parts(call).arguments;
     for (uint32_t i = 0; i < arguments.count; i++) {
         Provenance passed = argument_provenance(pass, origins, &arguments.items[i]);
-        if (summary ? i >= 64 || (summary->keeps_inputs >> i & 1) : !is_printf(call))
+        if (!summary || i >= 64 || (summary->keeps_inputs >> i & 1))
             escape_value(origins, passed, call);
         /* Given a parameter's address, even a reader can load the pointers in it. */
         escape(origins,

@@ -163,6 +163,6 @@ bool may_join_group(const Pass *pass, const Stmt *stmt) {
 bool joins_group(Pass *pass, Origins *origins, const Stmt *stmt) {
     OriginSet related = with_overlapping(origins, related_by(pass, origins, stmt));
     /* Two loaded values may prove to be parameters, once their frame is in registers. */
-    return !has_one_bit_at_most(related) || (related == ELSEWHERE && origins->escaped) ||
-           (related && !pass->function->is_kernel);
+    return !has_one_bit_at_most(related) || (related & shared_bits(origins)) ||
+           (related == ELSEWHERE && origins->escaped) || (related && !pass->function->is_kernel);
 }

@@ -6,6 +6,7 @@
 #ifndef OPT_ANALYSIS_ALIAS_ORIGIN_SET_H
 #define OPT_ANALYSIS_ALIAS_ORIGIN_SET_H
 
+#include "ir/table.h"
 #include "opt/analysis/alias/tested_words.h"
 
 typedef uint64_t OriginSet;
@@ -52,7 +53,8 @@ typedef struct Provenance {
     uint8_t spaces;  /* as a generic address: a bit for each Space */
     uint8_t bits;    /* of its magnitude: at most INDEX_BITS, or else 64 */
     uint16_t traits;
-    OriginSet terms; /* those of `taint` that are in it unscaled, whole or in part */
+    uint8_t hidden_bits; /* it is a number that is not HIDDEN, plus one of this many bits */
+    OriginSet terms;     /* those of `taint` that are in it unscaled, whole or in part */
 } Provenance;
 
 typedef struct Origin {
@@ -63,6 +65,8 @@ typedef struct Origin {
     const Stmt *escape; /* where it is stored, or passed to a function that may keep it */
     OriginSet group;    /* those that a compiler may have exchanged it for; itself included */
     OriginSet aliases;  /* itself included */
+    bool is_pool;       /* it stands for many, and `symbol` is one of theirs; see pools.h */
+    OriginSet pools;    /* those with a word in its bytes; itself, if it is one */
 } Origin;
 
 typedef struct Origins {
@@ -70,6 +74,10 @@ typedef struct Origins {
     Provenance *of; /* by value */
     Origin items[MOST_ORIGINS];
     uint32_t count;
+    bool has_overflowed;
+    bool is_crowded; /* it overflowed once, so this is the second attempt, with pools */
+    OriginSet pools;
+    Table members;        /* of the pools */
     Provenance *slots;    /* by symbol id: what is stored in a call's argument slot */
     OriginSet windows;    /* those that may be outside the global space */
     OriginSet pointers;   /* those that some access is based on */
@@ -87,6 +95,23 @@ static inline bool is_same_or_disjoint(const Pass *pass) {
     return (pass->assumptions & ASSUME_SAME_OR_DISJOINT) && pass->function->is_kernel;
 }
 
+static inline bool is_restricted_word(Pass *pass, const Symbol *symbol, uint64_t begin,
+                                      uint64_t end) {
+    return symbol->role == ROLE_INPUT &&
+           promises_restrict(&pass->optimizer->settings->promises, pass->function,
+                             record_of(pass->optimizer, pass->function)->demangled,
+                             symbol->position, begin, end);
+}
+
+static inline bool needs_pools(const Origins *origins) {
+    return origins->has_overflowed && !origins->is_crowded;
+}
+
+/* The bits that stand for more than one origin. */
+static inline OriginSet shared_bits(const Origins *origins) {
+    return origins->pools | ORIGIN_BIT(ORIGIN_OVERFLOW);
+}
+
 static inline bool is_index(Provenance a) {
     return a.bits <= INDEX_BITS;
 }
@@ -96,26 +121,35 @@ static inline bool has_window(Provenance a) {
 }
 
 static inline Provenance index_of(OriginSet taint, unsigned bits, unsigned traits) {
-    return (Provenance){0, taint, NO_WINDOW, (uint8_t)bits,
-                        (uint16_t)(traits | MAY_BE_OFFSET | MAY_LACK_BASE)};
+    return (Provenance){0,
+                        taint,
+                        NO_WINDOW,
+                        (uint8_t)bits,
+                        (uint16_t)(traits | MAY_BE_OFFSET | MAY_LACK_BASE),
+                        traits & HIDDEN ? (uint8_t)bits : 0};
 }
 
 static inline Provenance pointer_to(OriginSet origin, unsigned spaces, unsigned traits) {
-    return (Provenance){origin, origin, (uint8_t)spaces, 64, (uint16_t)traits, origin};
+    return (Provenance){
+        origin, origin, (uint8_t)spaces, 64, (uint16_t)traits, traits & HIDDEN ? 64 : 0, origin};
 }
 
 static inline Provenance joined(Provenance a, Provenance b) {
-    return (Provenance){a.bases | b.bases,   a.taint | b.taint,
-                        a.spaces | b.spaces, a.bits > b.bits ? a.bits : b.bits,
-                        a.traits | b.traits, a.terms | b.terms};
+    return (Provenance){
+        a.bases | b.bases,   a.taint | b.taint,
+        a.spaces | b.spaces, a.bits > b.bits ? a.bits : b.bits,
+        a.traits | b.traits, a.hidden_bits > b.hidden_bits ? a.hidden_bits : b.hidden_bits,
+        a.terms | b.terms};
 }
 
 static inline bool provenances_equal(Provenance a, Provenance b) {
     return a.bases == b.bases && a.taint == b.taint && a.spaces == b.spaces && a.bits == b.bits &&
-           a.traits == b.traits && a.terms == b.terms;
+           a.traits == b.traits && a.hidden_bits == b.hidden_bits && a.terms == b.terms;
 }
 
 static inline bool words_overlap(const Origin *a, const Origin *b) {
+    if (a->is_pool || b->is_pool)
+        return a->pools & b->pools;
     return a->symbol == b->symbol && a->begin < b->end && b->begin < a->end;
 }
 

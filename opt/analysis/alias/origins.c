@@ -2,6 +2,8 @@
 
 #include "opt/analysis/alias/escapes.h"
 #include "opt/analysis/alias/groups.h"
+#include "opt/analysis/alias/pools.h"
+#include "opt/analysis/alias/system_calls.h"
 
 #include <string.h>
 
@@ -49,12 +51,9 @@ static bool may_be_same(const Pass *pass, const Origins *origins, uint32_t i, ui
 }
 
 static void find_restricted(Pass *pass, Origins *origins) {
-    const char *demangled = record_of(pass->optimizer, pass->function)->demangled;
-    EACH_BIT (bit, origins_of_kind(origins, ORIGIN_WORD)) {
+    EACH_BIT (bit, origins_of_kind(origins, ORIGIN_WORD) & ~origins->pools) {
         const Origin *word = &origins->items[bit];
-        if (word->symbol->role == ROLE_INPUT &&
-            promises_restrict(&pass->optimizer->settings->promises, pass->function, demangled,
-                              word->symbol->position, word->begin, word->end))
+        if (is_restricted_word(pass, word->symbol, word->begin, word->end))
             origins->restricted |= ORIGIN_BIT(bit);
     }
 }
@@ -81,18 +80,32 @@ bool uses_clusters(const Module *module, const Function *function) {
     return false;
 }
 
+/* Returns false if it should be done again with pools. `origins` is blank. */
+static bool follow_origins(Pass *pass, Origins *origins) {
+    for (; origins->count < FIXED_ORIGINS; origins->count++)
+        origins->items[origins->count].kind = (OriginKind)origins->count;
+    if (origins->is_crowded)
+        form_pools(pass, origins);
+    if (!pass->function->is_kernel)
+        find_exposed_inputs(pass, origins);
+    trace_provenance(pass, origins);
+    if (!needs_pools(origins))
+        find_escapes(pass, origins);
+    return !needs_pools(origins);
+}
+
 Origins *origins_of(Pass *pass) {
     if (pass->analyses.origins)
         return pass->analyses.origins;
     Origins *origins = pass->analyses.origins = NEW(pass->arena, Origins);
-    if (!pass->function->is_kernel)
-        find_exposed_inputs(pass, origins);
+    if (!follow_origins(pass, origins)) {
+        *origins = (Origins){.is_crowded = true};
+        follow_origins(pass, origins);
+    }
     origins->uses_clusters = pass->function->is_kernel && !pass->function->has_calls
                                  ? uses_clusters(pass->module, pass->function)
                                  : pass->optimizer->uses_clusters;
-    trace_provenance(pass, origins);
     origins->settled &= !pass->function->hides_distances;
-    find_escapes(pass, origins);
     find_restricted(pass, origins);
     find_groups(pass, origins);
     origins->promised =
@@ -144,11 +157,26 @@ Footprint footprint_of(Pass *pass, const Stmt *access) {
     return (Footprint){pointed_into(origins, provenance), space};
 }
 
+static bool only_prints(Pass *pass, Origins *origins, const Stmt *call) {
+    Call parts = call_parts(call);
+    if (!is_printf(parts.callee) || !parts.arguments.count)
+        return false;
+    OriginSet formats =
+        pointed_into(origins, argument_provenance(pass, origins, parts.arguments.items));
+    EACH_BIT (bit, formats)
+        if (origins->items[bit].kind != ORIGIN_VARIABLE || origins->items[bit].is_pool ||
+            !is_format_that_only_prints(pass->module, origins->items[bit].symbol))
+            return false;
+    return true;
+}
+
 static Footprint writes_of_call(Pass *pass, const Stmt *call) {
     const Summary *summary = summary_of_call(pass, call);
     Origins *origins = origins_of(pass);
     if (!summary || !origins->settled)
         return (Footprint){EVERYTHING, SPACE_GENERIC};
+    if (only_prints(pass, origins, call))
+        return (Footprint){0};
     Footprint written = {summary->writes_elsewhere ? ELSEWHERE : 0, SPACE_GENERIC};
     Operands arguments = call_parts(call).arguments;
     OriginSet passed = 0;

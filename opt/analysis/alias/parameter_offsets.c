@@ -37,7 +37,7 @@ static bool find_offsets(OffsetSearch *search, const Operand *address, const Stm
         if (!find_offsets(search, &input, pass->cfg->blocks[value->block].first, added))
             return false;
     }
-    if (!def || def->mnemonic->type.bits != 64)
+    if (!def || value->reg->type.bits != 64)
         return value->kind == VALUE_PHI;
     if (is_integer_op(def, OP_CVTA, 2, MOD_TO))
         return find_offsets(search, &def->operands[1], def, added);
@@ -45,11 +45,14 @@ static bool find_offsets(OffsetSearch *search, const Operand *address, const Stm
         return find_offsets(search, &def->operands[1], def, added) &&
                find_offsets(search, &def->operands[2], def, added);
     Linear sum;
-    if (!as_linear(def, &sum) || !is_whole(&sum, 0))
+    if (!as_linear(def, &sum))
+        return false;
+    uint32_t base = is_opcode(def, OP_MAD);
+    if (!is_whole(&sum, base))
         return false;
     if (sum.count > 1)
-        added = interval_add(added, addend_range(scalars_of(pass), def, &sum, 1), 64);
-    return find_offsets(search, sum.addends->operand, def, added);
+        added = interval_add(added, addend_range(scalars_of(pass), def, &sum, 1 - base), 64);
+    return find_offsets(search, sum.addends[base].operand, def, added);
 }
 
 Interval offsets_into(Pass *pass, const Stmt *load, const Symbol *parameter) {

@@ -32,6 +32,7 @@ Provenance mixed(const Pass *pass, const Origins *origins, Provenance all, unsig
                         has_window(all) || (kept & HIDDEN & ~promised) ? ANY_SPACE : NO_WINDOW,
                         64,
                         (uint16_t)(kept | MAY_BE_OFFSET | (all.taint ? 0 : MAY_LACK_BASE)),
+                        kept & HIDDEN ? 64 : 0,
                         all.terms};
 }
 
@@ -43,13 +44,17 @@ static bool always_has_base(Provenance a) {
     return a.bases && !(a.traits & (MAY_LACK_BASE | MAY_BE_NULL));
 }
 
+static bool hides_distance(Provenance a) {
+    return (a.traits & HIDDEN) && a.hidden_bits > INDEX_BITS;
+}
+
 /* What does not depend on a window's place cannot lead into the window, or out of it. */
 static uint8_t spaces_of_sum(Provenance a, Provenance b) {
     if (!has_window(a) && !has_window(b))
         return NO_WINDOW;
     if (!has_window(a))
         return spaces_of_sum(b, a);
-    if (has_window(b) || (!is_index(b) && (b.traits & HIDDEN)))
+    if (has_window(b) || hides_distance(b))
         return ANY_SPACE;
     return a.spaces | (!is_index(b) && (a.traits & MAY_BE_NULL) ? NO_WINDOW : 0);
 }
@@ -98,6 +103,7 @@ static Provenance origins_of_sum(Provenance a, Provenance b) {
 Provenance sum_provenance(Provenance a, Provenance b) {
     Provenance result = origins_of_sum(a, b);
     result.spaces = spaces_of_sum(a, b);
+    result.hidden_bits = a.hidden_bits > b.hidden_bits ? a.hidden_bits : b.hidden_bits;
     result.terms = a.terms | b.terms;
     result.traits |= (a.traits | b.traits) & SUBTRACTS;
     return result;
@@ -148,6 +154,19 @@ static Provenance with_terms(Provenance result, Provenance of, bool subtracts) {
     return result;
 }
 
+/* `(row + i) * size` is `row * size + i * size`. So where only `i` is loaded, the product hides no
+ * more than an index, however wide `row` is. */
+static Provenance product(const Pass *pass, const Origins *origins, Provenance a, unsigned a_growth,
+                          Provenance b, unsigned b_growth) {
+    Provenance result = mixed(pass, origins, joined(a, b), a_growth + b_growth);
+    if (!hides_distance(result) || (b.traits & HIDDEN) || has_window(a) || has_window(b) ||
+        a.hidden_bits + b_growth > INDEX_BITS)
+        return result;
+    result.spaces = NO_WINDOW;
+    result.hidden_bits = (uint8_t)(a.hidden_bits + b_growth);
+    return result;
+}
+
 Provenance addend_provenance(const Pass *pass, const Origins *origins, const Linear *linear,
                              const Addend *addend, Provenance operand, Provenance factor) {
     bool subtracts = addend->is_negated;
@@ -158,7 +177,7 @@ Provenance addend_provenance(const Pass *pass, const Origins *origins, const Lin
                        ? power_of_two(pass, addend->factor)
                        : factor_of(pass, addend->factor, factor, addend->type, linear->bits);
         if (b.growth && (a.growth || addend->is_shifted))
-            return with_terms(mixed(pass, origins, joined(operand, factor), a.growth + b.growth),
+            return with_terms(product(pass, origins, operand, a.growth, factor, b.growth),
                               (Provenance){0}, false);
         operand = b.growth ? factor : operand;
         subtracts = a.is_negative != b.is_negative;
@@ -216,8 +235,12 @@ static Provenance converted(const Pass *pass, const Origins *origins, const Mnem
         [SPACE_SHARED] = ORIGIN_SHARED, [SPACE_LOCAL] = ORIGIN_LOCAL, [SPACE_CONST] = ORIGIN_CONST};
     if (cvta->space == SPACE_GLOBAL) {
         OriginSet bases = a.bases && !(a.traits & MAY_LACK_BASE) ? a.bases : a.taint | ELSEWHERE;
-        return (Provenance){bases, a.taint | bases, NO_WINDOW, 64,
-                            a.traits & ~(MAY_BE_OFFSET | MAY_LACK_BASE | MAY_BE_NULL)};
+        return (Provenance){bases,
+                            a.taint | bases,
+                            NO_WINDOW,
+                            64,
+                            a.traits & ~(MAY_BE_OFFSET | MAY_LACK_BASE | MAY_BE_NULL),
+                            a.hidden_bits};
     }
     if (cvta->space == SPACE_GENERIC || cvta->space > SPACE_PARAM) {
         a.taint |= ORIGIN_BIT(ORIGIN_SHARED);

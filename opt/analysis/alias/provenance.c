@@ -2,21 +2,32 @@
 
 #include "opt/analysis/alias/parameter_offsets.h"
 #include "opt/analysis/alias/pointer_arithmetic.h"
+#include "opt/analysis/alias/pools.h"
 #include "opt/analysis/scalar/scalars.h"
 
 static OriginSet origin_bit(const Pass *pass, Origins *origins, OriginKind kind,
                             const Symbol *symbol, uint64_t begin, uint64_t end) {
+    bool may_be_pooled = kind == ORIGIN_VARIABLE || (kind == ORIGIN_WORD && end - begin == 8);
+    OriginSet pool = origins->pools && may_be_pooled ? pool_of(origins, symbol, begin) : 0;
+    if (pool)
+        return pool;
     for (uint32_t i = FIXED_ORIGINS; i < origins->count; i++) {
         const Origin *origin = &origins->items[i];
         if (origin->symbol == symbol && origin->kind == kind && origin->begin == begin &&
-            origin->end == end)
+            origin->end == end && !origin->is_pool)
             return ORIGIN_BIT(i);
     }
-    if (origins->count == MOST_ORIGINS)
+    if (origins->count == MOST_ORIGINS) {
+        origins->has_overflowed = true;
         return ORIGIN_BIT(ORIGIN_OVERFLOW);
+    }
     origins->items[origins->count] =
-        (Origin){kind, symbol, begin, end,
-                 kind == ORIGIN_WORD ? tested_word(pass, symbol, begin, end) : NULL};
+        (Origin){kind,
+                 symbol,
+                 begin,
+                 end,
+                 kind == ORIGIN_WORD ? tested_word(pass, symbol, begin, end) : NULL,
+                 .pools = origins->pools ? pools_within(origins, symbol, begin, end) : 0};
     origins->windows |= kind == ORIGIN_PARAMETER ? ORIGIN_BIT(origins->count) : 0;
     return ORIGIN_BIT(origins->count++);
 }
@@ -103,7 +114,8 @@ static bool feeds_only_floats(const Pass *pass, ValueId id) {
 
 static OriginSet words_overlapping(const Origins *origins, const Symbol *parameter, uint64_t begin,
                                    uint64_t end) {
-    OriginSet words = origins->count == MOST_ORIGINS ? ORIGIN_BIT(ORIGIN_OVERFLOW) : 0;
+    OriginSet words = (origins->has_overflowed ? ORIGIN_BIT(ORIGIN_OVERFLOW) : 0) |
+                      (origins->pools ? pools_within(origins, parameter, begin, end) : 0);
     for (uint32_t i = FIXED_ORIGINS; i < origins->count; i++) {
         const Origin *word = &origins->items[i];
         if (word->kind == ORIGIN_WORD && word->symbol == parameter && word->begin < end &&
@@ -179,6 +191,10 @@ static Provenance evaluate_load(Pass *pass, Origins *origins, ValueId id) {
     }
     if (space == SPACE_CONST && is_same_or_disjoint(pass))
         return constant_bytes(pass, origins, id);
+    const Symbol *parameter =
+        origins->is_crowded ? parameter_only_loaded_from(pass, address->value) : NULL;
+    if (parameter)
+        return parameter_bytes(pass, origins, id, parameter);
     Provenance from = provenance_at(pass, origins, address);
     OriginSet parameters = from.taint & origins->windows & ~OUTSIDE_GLOBAL;
     bool stays_in_parameters =
@@ -213,6 +229,8 @@ static Provenance evaluate_result(Pass *pass, Origins *origins, ValueId id) {
         return opaque(pass, origins, ELSEWHERE, bits, 0);
     if (is_opcode(def, OP_LD) && address_of(def))
         return evaluate_load(pass, origins, id);
+    if (origins->is_crowded && parameter_only_loaded_from(pass, id))
+        return index_of(0, 32, 0);
     Provenance in[4] = {0};
     Provenance all = unseen_inputs(def);
     for (uint32_t i = 0; i < def->count; i++) {
@@ -261,6 +279,8 @@ static inline Provenance next_provenance(Pass *pass, Origins *origins, ValueId i
     /* An index that a loop scales takes a sweep for each bit, unless it is given up on. */
     if (old.bits > 32 && found.bits > old.bits)
         found.bits = 64;
+    if (!is_index(found) && old.hidden_bits && found.hidden_bits > old.hidden_bits)
+        found.hidden_bits = 64;
     return found;
 }
 
@@ -302,14 +322,15 @@ void trace_provenance(Pass *pass, Origins *origins) {
     origins->of = NEW_ARRAY(pass->arena, Provenance, pass->ssa->count);
     origins->of[0] = index_of(0, 32, 0);
     origins->windows = OUTSIDE_GLOBAL | ORIGIN_BIT(ORIGIN_OVERFLOW);
-    for (origins->count = 0; origins->count < FIXED_ORIGINS; origins->count++)
-        origins->items[origins->count].kind = (OriginKind)origins->count;
     bool *has_changed = NEW_ARRAY(pass->arena, bool, pass->ssa->count);
     for (int count = 0; count < MOST_SWEEPS && !origins->settled; count++) {
-        uint32_t known = origins->count;
+        uint32_t known = origins->count + origins->has_overflowed;
         sweep(pass, origins, count ? has_changed : NULL);
+        if (needs_pools(origins))
+            return;
         /* A piece of a word may have been read before the word had an origin. */
-        origins->settled = (origins->count == known || !origins->read_in_pieces) &&
-                           phis_have_settled(pass, origins);
+        origins->settled =
+            (origins->count + origins->has_overflowed == known || !origins->read_in_pieces) &&
+            phis_have_settled(pass, origins);
     }
 }

@@ -1,11 +1,12 @@
 /* infer-spaces: a generic access whose origins all lie in one space names that space.
  *
- * ptxas does not cancel a cvta.to against the cvta that an address started from. So where that is
- * simple, the address is computed anew within its space; otherwise it is converted at the access.
+ * ptxas does not cancel a cvta.to against the cvta that an address started from. So where it can
+ * be, the address is computed anew within its space; otherwise it is converted at the access.
  */
 #include "opt/analysis/alias/origins.h"
 #include "opt/analysis/calls/argument_spaces.h"
 #include "opt/analysis/scalar/scalars.h"
+#include "opt/passes/infer_spaces/twins.h"
 
 /* The difference of two such offsets fits an instruction. */
 enum { FARTHEST_OFFSET = 1 << 29 };
@@ -70,92 +71,6 @@ static void convert_address(Pass *pass, Stmt *access, Space space, Converted *la
                 bracketed(latest->result, offset - latest->included));
 }
 
-/* Which input of `def` is the generic address that it moves or aligns, or 0. */
-static uint32_t carried_address(Pass *pass, const Stmt *def, Space space) {
-    int64_t mask;
-    if (!def || def->guarded || def->operands->reg->type.bits != 64)
-        return 0;
-    if (is_integer_op(def, OP_ADD, 3, 0))
-        return is_plain_register(&def->operands[1]) && space_of(pass, &def->operands[1]) == space
-                   ? 1
-                   : 2;
-    /* The shared window is aligned to far more than any mask that aligns a buffer. */
-    if (is_integer_op(def, OP_AND, 3, 0))
-        return space == SPACE_SHARED && constant_of(pass->ssa, &def->operands[2], 64, &mask) &&
-               mask < 0 && mask >= -WINDOW_ALIGNMENT;
-    return is_integer_op(def, OP_MOV, 2, 0);
-}
-
-static bool enters_window(const Stmt *def, Space space) {
-    return def && !def->guarded && is_integer_op(def, OP_CVTA, 2, 0) &&
-           def->mnemonic->space == space && def->mnemonic->type.bits == 64;
-}
-
-static Operand narrowed(const Pass *pass, Builder *at, Operand wide) {
-    int64_t constant;
-    if (constant_of(pass->ssa, &wide, 32, &constant))
-        return integer_operand(constant);
-    return BUILD(at, wide.kind == OPERAND_SYMBOL ? "mov.u32" : "cvt.u32.u64", bare(wide));
-}
-
-static Register *first_twin(Pass *pass, Stmt *cvta) {
-    Builder at = builder_before(pass->function, cvta);
-    Operand source = bare(cvta->operands[1]);
-    if (cvta->mnemonic->space == SPACE_SHARED) {
-        source = narrowed(pass, &at, source);
-        return source.kind == OPERAND_INTEGER ? BUILD(&at, "mov.b32", source).reg : source.reg;
-    }
-    /* Then `add %SP, N` has the twin `add %SPL, N`, which starts the same object of the frame. */
-    if (is_stack_pointer(cvta->operands->reg) && is_plain_register(&source) &&
-        definition_of(pass->ssa, source.value) && pass->ssa->def_count[source.reg->id] == 1 &&
-        !cvta->block && !source.reg->symbol->scope &&
-        can_name(pass->function, source.reg->symbol, cvta))
-        return source.reg;
-    return BUILD(&at, "mov.u64", source).reg;
-}
-
-static Register *next_twin(Pass *pass, Stmt *def, Space space, Register *before) {
-    unsigned bits = before->type.bits;
-    Builder at = builder_before(pass->function, def);
-    uint32_t input = carried_address(pass, def, space);
-    Operand sources[3] = {0};
-    sources[input] = register_operand(before);
-    if (is_opcode(def, OP_MOV))
-        return BUILD(&at, SPELL("mov.b%u", bits), sources[1]).reg;
-    Operand other = bare(def->operands[3 - input]);
-    sources[3 - input] = bits == 32 ? narrowed(pass, &at, other) : other;
-    Register *twin = BUILD(&at, SPELL(is_opcode(def, OP_ADD) ? "add.s%u" : "and.b%u", bits),
-                           sources[1], sources[2])
-                         .reg;
-    if (is_stack_pointer(before))
-        at.after->promised = def->promised;
-    return twin;
-}
-
-/* A register with the address within the space, written just before each step of the generic one.
- * NULL unless those steps are a short chain from a cvta. `twins` is by value. */
-static Register *twin_of(Pass *pass, ValueId id, Space space, Register **twins) {
-    Stmt *chain[MOST_RECOMPUTED];
-    uint32_t length = 0;
-    while (!twins[id] && !enters_window(definition_of(pass->ssa, id), space)) {
-        Stmt *def = definition_of(pass->ssa, id);
-        uint32_t input = carried_address(pass, def, space);
-        if (!input || length == MOST_RECOMPUTED || !is_plain_register(&def->operands[input]) ||
-            space_of(pass, &def->operands[input]) != space)
-            return NULL;
-        chain[length++] = def;
-        id = def->operands[input].value;
-    }
-    if (!twins[id])
-        twins[id] = first_twin(pass, definition_of(pass->ssa, id));
-    while (length) {
-        Stmt *def = chain[--length];
-        twins[def->operands->value] = next_twin(pass, def, space, twins[id]);
-        id = def->operands->value;
-    }
-    return twins[id];
-}
-
 static void explain(Pass *pass, const Stmt *access) {
     Provenance address = provenance_at(pass, origins_of(pass), address_of(access));
     const char *why = "the address may be in more than one space, or in one that is not known";
@@ -186,17 +101,18 @@ static void run(Pass *pass) {
             PUSH(pass->scratch, findings, (struct Finding){stmt, space});
     }
     Converted recent[MOST_TRIED] = {0};
-    Register **twins =
-        findings.count ? NEW_ARRAY(pass->scratch, Register *, pass->ssa->count) : NULL;
+    Twins *twins = NULL;
     EACH_OF (finding, findings) {
         Stmt *access = finding->access;
         Space space = finding->space;
         if (!begin_rewrite(pass, access, "the access names its space now"))
             return;
         Operand *address = address_of(access);
-        Register *twin = space != SPACE_GLOBAL && address->value
-                             ? twin_of(pass, address->value, space, twins)
-                             : NULL;
+        Register *twin = NULL;
+        if (space != SPACE_GLOBAL && address->value) {
+            twins = twins ? twins : twins_create(pass);
+            twin = twin_of(twins, address->value, space);
+        }
         if (twin)
             set_operand(pass->function, access, address,
                         bracketed(register_operand(twin), address->number));
@@ -210,4 +126,5 @@ const PassInfo infer_spaces_pass = {
     {"infer-spaces", "turn generic accesses into global, shared, local, const or param ones", true},
     run,
     infer_argument_spaces,
-    .needs_wide_addresses = true, .needs_origins = true};
+    .needs_wide_addresses = true,
+    .needs_origins = true};
