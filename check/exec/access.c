@@ -117,7 +117,7 @@ static void note_memory_access(Machine *machine, const Access *access) {
                                   : "is .nc, but the launch writes those bytes");
     }
     if (machine->is_reference) {
-        note_touch(machine, access->address, access->key, access->writes);
+        note_touch(machine, access->address, access->key, access->size, access->writes);
         trace_aliases(machine, access->address, access->page, at, access->size);
         if (machine->program->may_interleave)
             trace_races(machine, access->page, at, access->size, access->writes, access->stored);

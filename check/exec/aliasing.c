@@ -79,9 +79,41 @@ static uint32_t way_to(const Machine *machine, uint32_t origin, uint64_t address
     return is_loaded || is_pointer_argument(machine, origin, &argument) ? origin : 0;
 }
 
+static bool is_restricted(const Machine *machine, uint32_t a, uint32_t b) {
+    return field_at(machine, a)->is_restrict || field_at(machine, b)->is_restrict;
+}
+
+static bool is_promised(const Machine *machine, uint32_t origin) {
+    return origin_is_field(origin) && is_promised_apart(machine->inputs->profile, origin);
+}
+
+/* Whether a pointer of one's group is equal to a pointer of the other's. */
+static bool have_equal_member(const Machine *machine, uint32_t a, uint32_t b) {
+    const uint64_t *words = machine->inputs->words;
+    uint32_t count = machine->inputs->profile->count;
+    if (words[a] == words[b])
+        return true;
+    for (uint32_t one = 1; one < count; one++) {
+        if (group_of(machine, one) != group_of(machine, a))
+            continue;
+        for (uint32_t other = 1; other < count; other++)
+            if (words[one] == words[other] && group_of(machine, other) == group_of(machine, b))
+                return true;
+    }
+    return false;
+}
+
+static bool are_rivals(const Machine *machine, uint32_t a, uint32_t b) {
+    if (group_of(machine, a) == group_of(machine, b))
+        return false;
+    return is_restricted(machine, a, b) || (is_promised(machine, a) && is_promised(machine, b) &&
+                                            !have_equal_member(machine, a, b));
+}
+
 void trace_aliases(Machine *machine, ExecValue address, MemoryPage *page, unsigned at,
                    unsigned size) {
-    if (!machine->inputs->profile->has_restrict || machine->breach)
+    const InputProfile *profile = machine->inputs->profile;
+    if (!(profile->has_restrict || profile->parts_pointers) || machine->breach)
         return;
     uint32_t pointer = way_to(machine, address.origin, page->address);
     for (unsigned i = at; i < at + size; i++) {
@@ -89,12 +121,13 @@ void trace_aliases(Machine *machine, ExecValue address, MemoryPage *page, unsign
         if (!history->pointer)
             history->pointer = pointer;
         if (pointer && pointer != history->pointer && !history->rival &&
-            (field_at(machine, pointer)->is_restrict ||
-             field_at(machine, history->pointer)->is_restrict) &&
-            group_of(machine, pointer) != group_of(machine, history->pointer)) {
+            are_rivals(machine, pointer, history->pointer)) {
             history->rival = pointer;
             machine->has_rivals = true;
         }
+        if (!history->rival && is_promised(machine, pointer) &&
+            !is_promised(machine, history->pointer))
+            history->pointer = pointer;
         if (history->rival && (page->cells[i].state & CELL_WRITTEN)) {
             machine->breach = machine->instr;
             machine->breach_origins[0] = history->pointer;
@@ -119,11 +152,15 @@ const char *describe_breach(const Machine *machine) {
     const uint32_t *origins = machine->breach_origins;
     uint32_t first = origins[origins[1] < origins[0]];
     uint32_t second = origins[origins[1] >= origins[0]];
+    const char *flag = is_restricted(machine, first, second) ? "--restrict" : "same-or-disjoint";
+    if (first > machine->program->argument_size)
+        return "two pointers in constant memory reach the same written byte, against "
+               "same-or-disjoint";
     const char *one = number_of(machine, first);
     const char *both =
         second <= machine->program->argument_size
             ? arena_format(machine->arena, "parameters %s and %s", one, number_of(machine, second))
             : arena_format(machine->arena, "parameter %s and %s", one,
                            origin_is_field(second) ? "a pointer from memory" : "a variable's name");
-    return arena_format(machine->arena, "%s reach the same written byte, against --restrict", both);
+    return arena_format(machine->arena, "%s reach the same written byte, against %s", both, flag);
 }

@@ -222,13 +222,38 @@ static void transfer(Machine *machine, CallFrame *frame) {
     }
 }
 
-static void step(Machine *machine, Thread *thread) {
+/* As read_arg, but in place: most of the executor's time goes into moving values. */
+static inline void fetch(const Machine *machine, const CallFrame *frame, const ExecArg *arg,
+                         ExecValue *value) {
+    if (arg->kind == ARG_REGISTER && !arg->number) {
+        const ExecValue *held = &frame->registers[arg->index];
+        value->bits = held->bits ^ arg->negated;
+        value->known = held->known;
+        value->origin = held->origin;
+        value->marks = held->marks;
+        value->copied = held->copied;
+    } else if (arg->kind == ARG_LITERAL) {
+        value->bits = arg->number;
+        value->known = ALL_BITS;
+        value->origin = 0;
+        value->marks = MARK_CONSTANT;
+        value->copied = 0;
+    } else {
+        *value = read_arg(machine, arg);
+    }
+}
+
+static inline bool guard_holds(Machine *machine, const CallFrame *frame, const ExecArg *guard) {
+    ExecValue value;
+    fetch(machine, frame, guard, &value);
+    return require_defined(machine, value, "an undefined value decides a branch or guard");
+}
+
+static inline void step(Machine *machine, Thread *thread) {
     CallFrame *frame = thread->frame;
     const ExecInstr *instr = machine->instr = frame->next++;
     ExecAction action = instr->operation.action;
-    bool runs = instr->guard.kind == ARG_NONE ||
-                require_defined(machine, read_arg(machine, &instr->guard),
-                                "an undefined value decides a branch or guard");
+    bool runs = instr->guard.kind == ARG_NONE || guard_holds(machine, frame, &instr->guard);
     if (instr->id != UINT32_MAX) {
         machine->run->counts.instructions++;
         machine->run->covered[instr->id] |= REACHED | (runs ? RAN : PASSED);
@@ -243,11 +268,8 @@ static void step(Machine *machine, Thread *thread) {
     }
 
     ExecValue results[MAX_EXEC_ARGS];
-    for (uint32_t i = 0; i < instr->source_count; i++) {
-        const ExecArg *arg = &instr->sources[i];
-        thread->sources[i] =
-            arg->kind == ARG_REGISTER ? read_register(frame, arg) : read_arg(machine, arg);
-    }
+    for (uint32_t i = 0; i < instr->source_count; i++)
+        fetch(machine, frame, &instr->sources[i], &thread->sources[i]);
     for (uint32_t i = 0; i < instr->result_count; i++)
         results[i] = (ExecValue){0};
     if (!execute(machine, thread, results))

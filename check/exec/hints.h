@@ -26,6 +26,17 @@ typedef struct TouchSample {
     uint32_t count;
 } TouchSample;
 
+enum { SPAN_FIRST, SPAN_LAST, SPAN_LOWEST, SPAN_HIGHEST, SPAN_ADDRESSES };
+
+/* What one instruction reached in a whole launch, through the first pointer that it used. */
+typedef struct AccessSpan {
+    uint32_t field; /* 0 if it reached no buffer */
+    uint8_t size;
+    bool writes;
+    uint64_t pointer; /* the field's value */
+    uint64_t addresses[SPAN_ADDRESSES];
+} AccessSpan;
+
 /* What a thread did, as far as it suggests other trials. */
 typedef struct ThreadHints {
     uint32_t block[3], thread;

@@ -36,6 +36,8 @@ static void make_argument(TrialInputs *inputs, uint32_t index, Arena *arena) {
         uint32_t id = 1 + parameter.offset + at;
         unsigned width = argument_width(&inputs->profile->fields[id], at);
         uint64_t bits = made_up(inputs, id, width, id);
+        if (inputs->profile->fields[id].pointee_align)
+            bits -= bits % inputs->profile->fields[id].pointee_align;
         for (unsigned i = 0; i < width; i++)
             bytes[at++] = (uint8_t)(bits >> 8 * i);
     }
@@ -56,7 +58,7 @@ TrialInputs inputs_create(Arena *arena, const ExecProgram *program, InputProfile
                           .assumptions = assumptions,
                           .arguments = NEW_ARRAY(arena, MemoryCell, program->argument_size + 1),
                           .buffers = NEW_ARRAY(arena, uint64_t, buffer_count + 1),
-                          .words = NEW_ARRAY(arena, uint64_t, program->argument_size + 2),
+                          .words = NEW_ARRAY(arena, uint64_t, profile->count + 1),
                           .groups = NEW_ARRAY(arena, uint32_t, program->argument_size + 1),
                           .image = {.arena = arena}};
     for (uint32_t i = 0; i < buffer_count; i++)
@@ -110,10 +112,13 @@ static bool read_given(const TrialInputs *inputs, const ExecProgram *reader, uin
 void inputs_read(TrialInputs *inputs, const ExecProgram *reader, uint64_t address, unsigned size,
                  uint32_t field, MemoryCell *cells) {
     uint8_t given[8];
+    if (field > inputs->program->argument_size)
+        inputs->profile->fields[field].is_constant = zone_of(address) == ZONE_CONST;
     if (read_given(inputs, reader, address, size, given)) {
         uint64_t word = 0;
         for (unsigned i = 0; i < size; i++)
             word |= (uint64_t)given[i] << 8 * i;
+        inputs->words[field] = word;
         /* A pointer from a table is another way to a buffer, as far as --restrict goes. */
         uint32_t origin = inputs->trial->launch && is_in_buffer(word) ? field : 0;
         for (unsigned i = 0; i < size; i++)
@@ -124,6 +129,7 @@ void inputs_read(TrialInputs *inputs, const ExecProgram *reader, uint64_t addres
     if (field)
         inputs->profile->fields[field].room = (uint8_t)size;
     uint64_t bits = made_up(inputs, field, size, address);
+    inputs->words[field] = bits;
     MemoryCell *image = &pages_touch(&inputs->image, address)->cells[address % PAGE_BYTES];
     for (unsigned i = 0; i < size; i++) {
         if (!(image[i].state & CELL_PRESENT))

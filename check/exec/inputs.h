@@ -15,10 +15,9 @@ typedef struct TrialInputs {
     uint32_t assumptions;
     MemoryCell *arguments;
     uint64_t *buffers; /* the addresses of a launch file's */
-    /* By the id of a field in the arguments: the eight bytes from there on, and an earlier field
-     * that it was compared with, or 0. */
+    /* By field: the eight bytes of the arguments from there on, or the last that a load found. */
     uint64_t *words;
-    uint32_t *groups;
+    uint32_t *groups; /* by a field in the arguments: an earlier one that it was compared with */
     const Probes *probes; /* where the first run leaves them, or NULL */
     MemoryPages image;
 } TrialInputs;

@@ -102,10 +102,10 @@ static uint64_t make_pointer(const Inventor *inventor, uint32_t id, uint64_t has
     if (field->is_restrict || trial->overlap == POINTERS_APART ||
         (trial->overlap == POINTERS_MIXED && (hash >> 20 & 1)))
         return is_argument ? own_buffer(id) : zone_base(ZONE_INDIRECT) + (hash >> 46 << 20);
-    uint64_t step = (uint64_t)4 << mix(trial->seed, POINTERS_SHIFTED) % 3;
-    uint64_t shift = trial->overlap == POINTERS_EQUAL ? 0 : step * ((hash >> 24) % 4);
-    return zone_base(ZONE_OVERLAP) +
-           next_multiple(shift, field->pointee_align ? field->pointee_align : 1);
+    uint64_t least = field->widest_access && field->widest_access < 4 ? field->widest_access : 4;
+    uint64_t step = least << mix(trial->seed, POINTERS_SHIFTED) % 3;
+    bool is_equal = trial->overlap == POINTERS_EQUAL || is_promised_apart(inventor->profile, id);
+    return zone_base(ZONE_OVERLAP) + (is_equal ? 0 : step * ((hash >> 24) % 4));
 }
 
 /* A pointer that is compared with another often ends that one's range, or is equal to it. */
@@ -150,7 +150,9 @@ uint64_t invent_value(const Inventor *inventor, uint32_t id, unsigned width, uin
         uint64_t pointer = follows_partner(inventor, field, hash)
                                ? make_end(inventor, field, style, hash)
                                : make_pointer(inventor, id, hash);
-        bool is_moved = id == trial->moved_field && zone_of(pointer) >= ZONE_OVERLAP;
+        bool is_moved = trial->moved_field &&
+                        (id == trial->moved_field || field->partner == trial->moved_field) &&
+                        zone_of(pointer) >= ZONE_OVERLAP;
         return is_null ? 0 : pointer + exact + (is_moved ? trial->moved_by : 0);
     }
     /* A union may be either, and so may seem a count that a stray index once read as a float. */

@@ -88,7 +88,7 @@ typedef struct Machine {
     bool has_interleaved;
 
     Table claims;            /* what the threads of a warp did at each `.uni` */
-    const ExecInstr *breach; /* the first access that broke --restrict */
+    const ExecInstr *breach; /* the first access that broke a promise on pointers */
     uint32_t breach_origins[2];
     bool has_rivals, has_regrouped; /* some byte has; parameters were grouped after that */
 } Machine;

@@ -27,7 +27,7 @@ typedef struct FencePlacement {
 typedef struct ByteHistory {
     uint32_t statement; /* the source offset of its last store, or else of its first load */
     uint32_t pointer;   /* the origin of the first address that reached it */
-    uint32_t rival;     /* and of a later one, if --restrict keeps the two apart */
+    uint32_t rival;     /* and of a later one, if a promise keeps the two apart */
     uint32_t write;     /* stamps (races.c) of the last store that changed it, */
     uint32_t reads[2];  /* and of the last loads by two different threads */
     uint32_t echo;      /* and of the last store that changed nothing */

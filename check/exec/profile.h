@@ -25,7 +25,9 @@ typedef struct InputField {
     uint8_t integer_width; /* the same, of its uses as an integer */
     uint8_t room;          /* the most that it can have */
     uint8_t compared_count;
+    uint8_t widest_access; /* through it, in bytes */
     bool is_restrict;
+    bool is_constant; /* a word of a kernel's parameters, or one of constant memory */
     uint32_t pointee_align;
     uint32_t partner; /* of an argument: a pointer among them that it was compared with, or 0 */
     int64_t compared[MAX_COMPARED]; /* literals that it was compared with */
@@ -37,7 +39,16 @@ typedef struct InputProfile {
     uint32_t count;
     uint32_t discoveries; /* rises when a field's use or width changes */
     bool has_restrict;
+    bool parts_pointers; /* --assume=same-or-disjoint */
 } InputProfile;
+
+static inline bool is_promised_apart(const InputProfile *profile, uint32_t field) {
+    return profile->parts_pointers && profile->fields[field].is_constant;
+}
+
+static inline bool are_same_or_disjoint(const InputProfile *profile, uint32_t a, uint32_t b) {
+    return is_promised_apart(profile, a) && is_promised_apart(profile, b);
+}
 
 /* With what the parameters' declarations say. */
 InputProfile profile_create(Arena *arena, const ExecProgram *program);

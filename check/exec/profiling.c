@@ -82,10 +82,32 @@ static void sample_touch(TouchSample *touches, BufferTouch touch) {
         touches->sample[slot] = touch;
 }
 
-void note_touch(Machine *machine, ExecValue address, uint64_t generic, bool writes) {
-    const InputField *field = origin_field(machine, address);
+static void widen_span(const Machine *machine, BufferTouch touch, unsigned size, bool writes) {
+    AccessSpan *span = &machine->run->spans[machine->instr->id];
+    uint64_t *addresses = span->addresses;
+    uint64_t at = touch.address;
+    if (!span->field)
+        *span = (AccessSpan){touch.field,
+                             (uint8_t)size,
+                             writes,
+                             machine->inputs->words[touch.field],
+                             {at, at, at, at}};
+    if (span->field != touch.field)
+        return;
+    addresses[SPAN_LAST] = at;
+    addresses[SPAN_LOWEST] = at < addresses[SPAN_LOWEST] ? at : addresses[SPAN_LOWEST];
+    addresses[SPAN_HIGHEST] = at > addresses[SPAN_HIGHEST] ? at : addresses[SPAN_HIGHEST];
+}
+
+void note_touch(Machine *machine, ExecValue address, uint64_t generic, unsigned size, bool writes) {
+    InputField *field = origin_field(machine, address);
     ThreadHints *hints = &machine->thread->hints;
-    if (field && !field->is_restrict && is_in_buffer(generic))
-        sample_touch(writes ? &hints->stores : &hints->loads,
-                     (BufferTouch){address.origin, generic});
+    BufferTouch touch = {address.origin, generic};
+    if (!field || !is_in_buffer(generic))
+        return;
+    field->widest_access = (uint8_t)(size > field->widest_access ? size : field->widest_access);
+    if (machine->run->spans && field->use == USED_AS_POINTER)
+        widen_span(machine, touch, size, writes);
+    if (!field->is_restrict)
+        sample_touch(writes ? &hints->stores : &hints->loads, touch);
 }

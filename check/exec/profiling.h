@@ -19,6 +19,6 @@ void learn_update(Machine *machine, ExecValue old, ExecValue operand);
 /* Of a `setp`, which `held` or did not. */
 void note_hints(const Machine *machine, const ExecValue *sources, bool held);
 
-void note_touch(Machine *machine, ExecValue address, uint64_t generic, bool writes);
+void note_touch(Machine *machine, ExecValue address, uint64_t generic, unsigned size, bool writes);
 
 #endif

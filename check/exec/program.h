@@ -106,6 +106,7 @@ struct ExecProgram {
     uint32_t argument_size, instr_count, site_count, target_count;
     uint64_t next_address[SPACE_CODE + 1];
     uint32_t specials_read; /* a bit for each SpecialRegister */
+    uint32_t most_threads;  /* in a made-up block, unless it is 0 */
     bool has_shared_variables;
     bool is_cooperative; /* its threads wait for each other, or must all run for another reason */
     bool may_interleave; /* a thread may pause between two barriers */

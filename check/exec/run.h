@@ -51,6 +51,7 @@ typedef struct ProgramRun {
     MemoryPages memory;     /* all but frames and parameters */
     RunCounts counts;
     ThreadHints hints;          /* of the thread that got furthest */
+    AccessSpan *spans;          /* by ExecInstr.id, if the trial asks for them */
     uint8_t *covered;           /* PointCoverage, by point */
     uint64_t strong_trace;      /* a hash of the volatile and atomic accesses, in order */
     LIST(OrderEvents *) events; /* of each thread, in the first module */

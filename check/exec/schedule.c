@@ -133,6 +133,8 @@ static Machine *run_once(Arena *arena, const ExecProgram *program, TrialInputs *
     run->program = program;
     run->memory = (MemoryPages){.arena = arena, .keeps_history = true};
     run->covered = NEW_ARRAY(arena, uint8_t, point_count(program) + 1);
+    if (trial->notes_spans && !first)
+        run->spans = NEW_ARRAY(arena, AccessSpan, program->instr_count + 1);
 
     Machine *machine = NEW(arena, Machine);
     machine->arena = arena;

@@ -68,6 +68,7 @@ typedef struct Trial {
     uint64_t float_salt; /* unless it is 0, floats are ordinary numbers, whatever the style */
     ThreadHints hints;   /* from running it, or its parent */
     bool is_solo;        /* only the thread of the hints runs, so that no other hides its stores */
+    bool notes_spans;    /* the first module's run is to have its AccessSpans */
     const InputPin *pins;
     uint32_t pin_count;
     uint64_t divisor;

@@ -28,10 +28,12 @@ static InputValues values_for(Survey *survey, const uint64_t *point, uint32_t in
         return space_edges(space, &survey->scratch, point, input);
     if (input == GRID_INPUTS)
         return wrapping_grids(&survey->scratch, point);
-    return input < SHAPE_INPUTS ? (InputValues){0} : space_extremes(space, &survey->scratch, point, input);
+    return input < SHAPE_INPUTS ? (InputValues){0}
+                                : space_extremes(space, &survey->scratch, point, input);
 }
 
-static void vary_input(Survey *survey, const SurveyOrigins *origins, uint32_t input, Stage stage, bool is_repeat) {
+static void vary_input(Survey *survey, const SurveyOrigins *origins, uint32_t input, Stage stage,
+                       bool is_repeat) {
     const InputSpace *space = survey->space;
     InputValues values = values_for(survey, origins->far, input, stage);
     Trial trial = origins->trial;
@@ -41,7 +43,8 @@ static void vary_input(Survey *survey, const SurveyOrigins *origins, uint32_t in
         /* The thread that comes to the last index below the bound. */
         trial.focus = is_bound ? (*value - 1) % threads_along_x(point) : 0;
         point[input] = *value;
-        if (space_passes(space, point) || (!is_repeat && (stage == AT_EDGES || input == GRID_INPUTS)))
+        if (space_passes(space, point) ||
+            (!is_repeat && (stage == AT_EDGES || input == GRID_INPUTS)))
             survey_run_with(survey, &trial, origins->far, input, *value);
     }
     values = values_for(survey, origins->near, input, stage);
@@ -51,7 +54,7 @@ static void vary_input(Survey *survey, const SurveyOrigins *origins, uint32_t in
         trial.focus = input == GRID_INPUTS ? *value * origins->near[BLOCK_INPUTS] - 1 : 0;
         point[input] = *value;
         if (!is_repeat || space_passes(space, point))
-        survey_run_with(survey, &trial, origins->near, input, *value);
+            survey_run_with(survey, &trial, origins->near, input, *value);
     }
 }
 
@@ -59,7 +62,8 @@ static void run_largest_grid(Survey *survey, const SurveyOrigins *origins) {
     if (!is_tested(survey->space, GRID_INPUTS) || !is_tested(survey->space, BLOCK_INPUTS))
         return;
     for (unsigned i = 0; i < 2; i++) {
-        uint64_t *point = space_copy(survey->space, &survey->scratch, i ? origins->far : origins->near);
+        uint64_t *point =
+            space_copy(survey->space, &survey->scratch, i ? origins->far : origins->near);
         tighten_product(survey, point, GRID_INPUTS, BLOCK_INPUTS);
         survey_run(survey, &origins->trial, point);
     }
@@ -76,7 +80,8 @@ static void vary_inputs(Survey *survey, const ParentTrial *parent, bool is_repea
             survey_allow(survey, EXTREME_SHARE);
         /* Where the budget ends this early, another seed starts at another input. */
         for (uint32_t turn = 0; turn < count && survey_may_go_on(survey); turn++)
-            vary_input(survey, &origins, (uint32_t)((hash % count + turn) % count), stage, is_repeat);
+            vary_input(survey, &origins, (uint32_t)((hash % count + turn) % count), stage,
+                       is_repeat);
     }
     arena_release(&survey->scratch);
 }
@@ -85,7 +90,8 @@ void run_boundaries(Survey *survey) {
     const CheckOptions *options = survey->search->checker->options;
     vary_inputs(survey, survey->search->widest, false, mix(options->seed, 0));
     for (uint64_t n = 1; n <= MAX_REPEATS && n <= options->trials / TRIALS_PER_REPEAT; n++)
-        vary_inputs(survey, survey_parent(survey, mix(~options->seed, n)), true, mix(options->seed, n));
+        vary_inputs(survey, good_parent(survey->search, mix(~options->seed, n)), true,
+                    mix(options->seed, n));
 }
 
 void run_beyond_test(Survey *survey, const Trial *trial) {
@@ -104,4 +110,17 @@ void run_beyond_test(Survey *survey, const Trial *trial) {
         }
     }
     arena_release(&survey->scratch);
+}
+
+void fail_entry_test(Survey *survey) {
+    const ProgramChanges *changes = &survey->search->checker->changes;
+    if (changes->version != FAST_PATH ||
+        (changes->demands[1].covered[last_branch_of(&changes->test)->id] & RAN))
+        return;
+    Arena arena = {.heap = survey->scratch.heap};
+    uint64_t *point = NULL;
+    Trial base = survey_base(survey, survey->search->widest, &point);
+    base = space_move(survey->space, &arena, &base, point);
+    run_beyond_test(survey, &base);
+    arena_release(&arena);
 }

@@ -10,4 +10,7 @@ void run_boundaries(Survey *survey);
 /* Runs the trial with as little changed as makes it fail the entry test, in several ways. */
 void run_beyond_test(Survey *survey, const Trial *trial);
 
+/* If no trial has failed the entry test yet, tries those just beyond it. */
+void fail_entry_test(Survey *survey);
+
 #endif

@@ -5,6 +5,8 @@
 #include "check/trials/boundaries.h"
 #include "check/trials/confirm.h"
 #include "check/trials/corners.h"
+#include "check/trials/loop_tests.h"
+#include "check/trials/placements.h"
 #include "check/trials/pursuit.h"
 #include "check/trials/versions.h"
 
@@ -37,6 +39,7 @@ static void apply_promises(Checker *checker, const char *demangled) {
     const Promises *promises = &checker->options->promises;
     const ExecProgram *program = checker->before;
     checker->assumptions = promises_assumptions(promises, program->entry);
+    checker->profile.parts_pointers = checker->assumptions & ASSUME_SAME_OR_DISJOINT;
     for (uint32_t i = 0; i < program->routines.count; i++) {
         Routine *routine = program->routines.items[i];
         routine->assumptions = promises_assumptions(promises, routine->function);
@@ -46,6 +49,7 @@ static void apply_promises(Checker *checker, const char *demangled) {
         for (uint32_t at = 0; at + 8 <= parameter.size; at += 4) {
             bool holds = promises_restrict(promises, program->entry, demangled, i, at, at + 8);
             checker->profile.fields[1 + parameter.offset + at].is_restrict = holds;
+            checker->profile.fields[1 + parameter.offset + at].is_constant = true;
             checker->profile.has_restrict |= holds;
         }
     }
@@ -157,6 +161,21 @@ static bool try_fallback(Checker *checker, const TrialSearch *fast) {
     return release_fallback(checker, &forced);
 }
 
+static void repeat_parents(void *context) {
+    const TrialSearch *search = context;
+    Checker *checker = search->checker;
+    for (uint32_t i = 0; i < search->parents.count && !checker->verdict.reason; i++) {
+        Arena scratch = {.heap = checker->arena->heap};
+        if (has_finished(search->parents.items[i]))
+            run_trial(checker, &scratch, &search->parents.items[i]->trial, NULL);
+        arena_release(&scratch);
+    }
+}
+
+static void repeat_launches(void *checker) {
+    run_launches(checker);
+}
+
 static void make_up_trials(Checker *checker) {
     const InputSpace *space =
         space_create(checker->arena, &checker->changes, &checker->profile, checker->assumptions);
@@ -166,12 +185,17 @@ static void make_up_trials(Checker *checker) {
             arena_copy(checker->arena, &(TrialFitter){checker->arena, space}, sizeof(TrialFitter));
     TrialSearch search = search_create(checker);
     search_broadly(&search);
+    with_slow_loops(checker, repeat_parents, &search);
     pursue_changes(&search);
+    with_slow_loops(checker, repeat_parents, &search);
     confirm_changes(&search);
+    run_placements(&search);
+    need_failed_loop_tests(checker);
     Survey survey = space ? survey_create(&search) : (Survey){0};
     if (space && search.widest) {
         run_boundaries(&survey);
         run_corners(&survey);
+        fail_entry_test(&survey);
     }
     if (checker->verdict.reason || !has_changed_fallback(checker) || try_fallback(checker, &search))
         return;
@@ -200,14 +224,19 @@ static void run_trials(Checker *checker, const char *demangled) {
     checker->profile = profile_create(checker->arena, checker->before);
     checker->explored = NEW_ARRAY(checker->arena, uint8_t, point_count(checker->before) + 1);
     find_versions(checker);
+    find_loop_tests(checker);
     checker->before->is_cooperative |=
         has_new_uniformity(&checker->changes.demands[1]) ||
         (has_changed_fallback(checker) && has_new_uniformity(&checker->other_version.demands[1]));
+    if (checker->before->is_cooperative && !checker->before->entry->required_threads[0])
+        checker->before->most_threads = (uint32_t)checker->options->threads;
     apply_promises(checker, demangled);
     bool is_launched = run_launches(checker);
-    if (!is_launched)
+    if (is_launched)
+        with_slow_loops(checker, repeat_launches, checker);
+    else
         make_up_trials(checker);
-    else if (!checker->verdict.reason && has_changed_fallback(checker))
+    if (is_launched && !checker->verdict.reason && has_changed_fallback(checker))
         launch_fallback(checker);
     join_versions(checker, !is_launched);
     give_verdict(checker);

@@ -12,6 +12,7 @@ typedef struct Checker {
     InputProfile profile;
     ProgramChanges changes;       /* those that trials are aimed at */
     ProgramChanges other_version; /* if those are of one version */
+    LIST(ExecInstr *) loop_tests; /* their branches, in the second module */
     const InputSpace *space;      /* or NULL */
     TrialFitter *fitter;          /* while trials are to take the fast path */
     Trial deciding_trial;         /* the one after which the verdict had a reason */

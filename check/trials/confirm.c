@@ -45,7 +45,7 @@ static bool confirm_point(TrialSearch *search, unsigned side, uint32_t point, ui
 void confirm_changes(TrialSearch *search) {
     Checker *checker = search->checker;
     uint64_t trials = checker->options->trials;
-    uint64_t work_limit = checker->work + CONFIRMING_WORK * trials * WORK_PER_TRIAL;
+    uint64_t work_limit = checker->work + CONFIRMING_WORK * work_of_trials(checker->options);
     uint64_t last = checker->verdict.trial_number + trials;
     for (bool is_unsure = true; is_unsure;) {
         is_unsure = false;

@@ -91,8 +91,10 @@ static void push_to_limit(Corner *corner, uint32_t input) {
 
 /* A condition that is missing leaves no edge to find. */
 static void go_astray(Corner *corner, uint32_t input) {
-    InputValues extremes = space_extremes(corner->space, &corner->survey->scratch, corner->point, input);
-    uint64_t value = one_in(corner, 3) ? -corner->point[input] : extremes.items[draw(corner) % extremes.count];
+    InputValues extremes =
+        space_extremes(corner->space, &corner->survey->scratch, corner->point, input);
+    uint64_t value =
+        one_in(corner, 3) ? -corner->point[input] : extremes.items[draw(corner) % extremes.count];
     if (input >= SHAPE_INPUTS)
         space_try(corner->space, corner->point, input, value);
 }
@@ -157,7 +159,8 @@ static void run_corner(Survey *survey) {
     Corner corner = {.survey = survey,
                      .space = survey->space,
                      .state = mix(checker->options->seed, checker->verdict.trial_number)};
-    const ParentTrial *parent = one_in(&corner, 2) ? survey_parent(survey, draw(&corner)) : survey->search->widest;
+    const ParentTrial *parent =
+        one_in(&corner, 2) ? good_parent(survey->search, draw(&corner)) : survey->search->widest;
     Trial trial = survey_base(survey, parent, &corner.point);
     /* What is pushed first gets the room that two inputs share. */
     if (one_in(&corner, 3))

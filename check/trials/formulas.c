@@ -152,7 +152,8 @@ static uint32_t formula_of_result(const Reader *reader, const ExecInstr *instr, 
         return formula_of_load(reader, instr, element);
     if (operation->action == DO_MOV)
         return formula_of_move(reader, instr, element);
-    if (element > 0 || operation->action > DO_CVT || instr->source_count > MAX_FORMULA_SOURCES ||
+    if (element > 0 || operation->action > DO_ISSPACEP ||
+        instr->source_count > MAX_FORMULA_SOURCES ||
         first_source_type(operation).kind == LANE_FLOAT)
         return 0;
     /* A comparison is kept apart from what it is combined with. */

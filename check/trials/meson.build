@@ -5,6 +5,7 @@ trials_sources = files(
   'diff.c',
   'entry_test.c',
   'flow.c',
+  'loop_tests.c',
   'renaming.c',
   'versions.c',
   # Which trials to run
@@ -22,6 +23,7 @@ trials_sources = files(
   'fitting.c',
   'formulas.c',
   'origins.c',
+  'placements.c',
   'space.c',
   'survey.c',
   # From trials to a verdict

@@ -54,13 +54,14 @@ static BufferTouch choose_touch(const TouchSample *touches, uint64_t hash) {
 
 /* Moves a pointer so that one of its accesses falls on a store through another. Chance would seldom
  * find the distance. */
-static bool aim_pointer(Trial *trial, uint64_t hash) {
+static bool aim_pointer(const InputProfile *profile, Trial *trial, uint64_t hash) {
     for (unsigned attempt = 0; attempt < 4 && !trial->moved_field; attempt++) {
         hash = mix(hash, attempt);
         BufferTouch store = choose_touch(&trial->hints.stores, mix(hash, 0));
         BufferTouch other =
             choose_touch(hash % 4 ? &trial->hints.loads : &trial->hints.stores, mix(hash, 1));
-        if (store.field && other.field && store.field != other.field) {
+        if (store.field && other.field && store.field != other.field &&
+            !are_same_or_disjoint(profile, store.field, other.field)) {
             trial->moved_field = other.field;
             trial->moved_by = store.address - other.address;
             return true;
@@ -73,7 +74,7 @@ Trial trial_mutate(const ExecProgram *program, const InputProfile *profile, cons
                    uint64_t seed) {
     Trial trial = *parent;
     uint64_t way = mix(seed, MAX_HINTS) % 10;
-    if (way < 3 && aim_pointer(&trial, seed)) {
+    if (way < 3 && aim_pointer(profile, &trial, seed)) {
         trial.is_solo = way > 0 && !program->is_cooperative;
         return trial;
     }

@@ -106,7 +106,7 @@ void pursue_changes(TrialSearch *search) {
     Checker *checker = search->checker;
     if (!is_open(checker))
         return;
-    uint64_t work = STEERED_WORK * checker->options->trials * WORK_PER_TRIAL;
+    uint64_t work = STEERED_WORK * work_of_trials(checker->options);
     Pursuit pursuit = {.search = search,
                        .map = route_map_create(checker->arena, checker->before),
                        .probes = {probes_create(checker->arena, checker->before),

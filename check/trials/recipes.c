@@ -60,11 +60,13 @@ static bool reads_axis(const ExecProgram *program, SpecialRegister position, uns
     return program->specials_read >> (position + axis) & 1;
 }
 
-static uint64_t most_threads(const Function *entry) {
+static uint64_t most_threads(const ExecProgram *program) {
+    const Function *entry = program->entry;
+    uint64_t limit = program->most_threads ? program->most_threads : 1024;
     uint64_t most = 1;
     for (unsigned i = 0; i < 3; i++)
         most *= entry->max_threads[i] ? entry->max_threads[i] : 1;
-    return entry->max_threads[0] && most < 1024 ? most : 1024;
+    return entry->max_threads[0] && most < limit ? most : limit;
 }
 
 static void choose_block(const ExecProgram *program, Trial *trial, Size size, uint64_t hash) {
@@ -75,7 +77,7 @@ static void choose_block(const ExecProgram *program, Trial *trial, Size size, ui
     if (!tells_threads_apart && size != SIZE_FEW)
         size = SIZE_ONE;
     const uint32_t *declared = entry->required_threads[0] ? entry->required_threads : NULL;
-    uint64_t most = most_threads(entry);
+    uint64_t most = most_threads(program);
 
     /* A kernel whose threads work together is usually written for the size that it declares. */
     if (!declared && entry->max_threads[0] && size >= SIZE_BLOCK &&
@@ -109,10 +111,14 @@ void trial_reshape(const ExecProgram *program, Trial *trial, uint64_t hash) {
     choose_shape(program, trial, (Size)(hash % (SIZE_VAST + 1)), mix(hash, 0));
 }
 
+void trial_shrink(const ExecProgram *program, Trial *trial, uint64_t hash) {
+    choose_shape(program, trial, hash % 2 ? SIZE_ONE : SIZE_FEW, mix(hash, 0));
+}
+
 bool trial_resize_block(const ExecProgram *program, Trial *trial, unsigned axis, uint64_t size) {
     const Function *entry = program->entry;
     if (entry->required_threads[0] || size == 0 || size > (axis == 2 ? 64 : 1024) ||
-        shape_volume(trial->block) / trial->block[axis] * size > most_threads(entry))
+        shape_volume(trial->block) / trial->block[axis] * size > most_threads(program))
         return false;
     trial->block[axis] = (uint32_t)size;
     return true;
@@ -124,7 +130,7 @@ bool shape_is_allowed(const ExecProgram *program, const uint64_t grid[3], const 
         if (grid[i] - 1 >= (i ? UINT16_MAX : INT32_MAX) || block[i] - 1 >= (i == 2 ? 64 : 1024) ||
             (required[0] && block[i] != (required[i] ? required[i] : 1)))
             return false;
-    return block[0] * block[1] * block[2] <= most_threads(program->entry);
+    return block[0] * block[1] * block[2] <= most_threads(program);
 }
 
 Trial trial_fresh(const ExecProgram *program, uint64_t seed, uint32_t number) {

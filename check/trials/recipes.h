@@ -11,6 +11,9 @@ Trial trial_fresh(const ExecProgram *program, uint64_t seed, uint32_t number);
 /* Gives it another grid and block. */
 void trial_reshape(const ExecProgram *program, Trial *trial, uint64_t hash);
 
+/* Gives it one thread, or a few of a few blocks. */
+void trial_shrink(const ExecProgram *program, Trial *trial, uint64_t hash);
+
 /* Returns whether the kernel allows a block of that size. */
 bool trial_resize_block(const ExecProgram *program, Trial *trial, unsigned axis, uint64_t size);
 

@@ -11,6 +11,7 @@ enum {
     FIRST_WORK = 4,
     FIRST_FRESH_TRIALS = 12,
     ENOUGH_PAGES = 24,
+    TOURNAMENT = 3,
 };
 
 ParentTrial parent_of(const TrialSearch *search, const Trial *trial, const ProgramRun *run) {
@@ -20,6 +21,16 @@ ParentTrial parent_of(const TrialSearch *search, const Trial *trial, const Progr
     if (run->ending == END_BUDGET)
         parent.trial.steps = search->steps;
     return parent;
+}
+
+const ParentTrial *good_parent(const TrialSearch *search, uint64_t hash) {
+    const ParentTrial *chosen = NULL;
+    for (unsigned i = 0; i < TOURNAMENT && search->parents.count; i++) {
+        const ParentTrial *parent = search->parents.items[mix(hash, i) % search->parents.count];
+        if (has_finished(parent) && (!chosen || parent->reach > chosen->reach))
+            chosen = parent;
+    }
+    return chosen ? chosen : search->widest;
 }
 
 static bool is_far_better(const ParentTrial *parent, const ParentTrial *other) {
@@ -122,7 +133,8 @@ static bool wants_more(const TrialSearch *search) {
     const Checker *checker = search->checker;
     const CheckVerdict *verdict = &checker->verdict;
     uint64_t trials = checker->options->trials;
-    uint64_t work = trials * WORK_PER_TRIAL * (search->fresh < FIRST_FRESH_TRIALS ? FIRST_WORK : 1);
+    uint64_t work =
+        work_of_trials(checker->options) * (search->fresh < FIRST_FRESH_TRIALS ? FIRST_WORK : 1);
     bool is_advancing = verdict->trial_number < search->last_advance + trials / 2;
     return verdict->conclusion != CONCLUSION_DIFFER &&
            (verdict->trial_number < trials || is_advancing) && checker->work < work;

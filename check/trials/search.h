@@ -4,9 +4,6 @@
 
 #include "check/trials/judge.h"
 
-/* The steps that a trial may take on average. A costly kernel gets fewer trials. */
-enum { WORK_PER_TRIAL = 16000 };
-
 /* A trial that others may be made from. */
 typedef struct ParentTrial {
     Trial trial;
@@ -41,6 +38,9 @@ void search_broadly(TrialSearch *search);
 
 /* Runs the next such trial. */
 void try_next(TrialSearch *search);
+
+/* A seeded choice among the trials that finished, mostly one that ran many changes. */
+const ParentTrial *good_parent(const TrialSearch *search, uint64_t hash);
 
 ParentTrial parent_of(const TrialSearch *search, const Trial *trial, const ProgramRun *run);
 TrialResult try_trial(TrialSearch *search, Arena *scratch, const Trial *trial,

@@ -1,6 +1,6 @@
 #include "check/trials/survey.h"
 
-enum { FOLLOWERS_PER_TRIAL = 6, LARGEST_FACTOR = 1024, ALIGNMENT = 16, TOURNAMENT = 3 };
+enum { FOLLOWERS_PER_TRIAL = 6, LARGEST_FACTOR = 1024, ALIGNMENT = 16 };
 
 /* A thread's budget, from the work of the whole trial that this one is made from. */
 enum { LOOP_FACTOR = 4, LEAST_STEPS = 2000 };
@@ -17,24 +17,13 @@ Survey survey_create(TrialSearch *search) {
 void survey_allow(Survey *survey, unsigned share) {
     const Checker *checker = survey->search->checker;
     survey->last_trial = checker->verdict.trial_number + share * checker->options->trials;
-    survey->work_limit = checker->work + checker->options->trials * WORK_PER_TRIAL;
+    survey->work_limit = checker->work + work_of_trials(checker->options);
 }
 
 bool survey_may_go_on(const Survey *survey) {
     const Checker *checker = survey->search->checker;
     return !checker->verdict.reason && checker->verdict.trial_number < survey->last_trial &&
            checker->work < survey->work_limit;
-}
-
-const ParentTrial *survey_parent(const Survey *survey, uint64_t hash) {
-    const TrialSearch *search = survey->search;
-    const ParentTrial *chosen = NULL;
-    for (unsigned i = 0; i < TOURNAMENT && search->parents.count; i++) {
-        const ParentTrial *parent = search->parents.items[mix(hash, i) % search->parents.count];
-        if (has_finished(parent) && (!chosen || parent->reach > chosen->reach))
-            chosen = parent;
-    }
-    return chosen ? chosen : search->widest;
 }
 
 Trial survey_base(Survey *survey, const ParentTrial *parent, uint64_t **point) {

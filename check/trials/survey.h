@@ -28,9 +28,6 @@ Survey survey_create(TrialSearch *search);
 void survey_allow(Survey *survey, unsigned share);
 bool survey_may_go_on(const Survey *survey);
 
-/* A seeded choice among the trials that finished, mostly one that ran many changes. */
-const ParentTrial *survey_parent(const Survey *survey, uint64_t hash);
-
 /* A trial that finished, in a form that hides little; and its point, which passes the entry test.
  */
 Trial survey_base(Survey *survey, const ParentTrial *parent, uint64_t **point);

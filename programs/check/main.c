@@ -37,6 +37,7 @@ static void take_arguments(Command *command) {
                                       .seed = given->seed,
                                       .trials = given->trials,
                                       .steps = given->steps,
+                                      .threads = given->threads,
                                       .blocks = given->blocks,
                                       .on_run = given->dump ? dump_run : NULL};
     command->report.counts = given->counts;

@@ -24,6 +24,8 @@ static const OptionRow options[] = {
      OPTION_COUNTS(CheckArguments, trials, DEFAULT_TRIALS, 1, 1000000)},
     {OPTIONS_OWN, "--steps=N", "the most instructions for a thread in a trial",
      OPTION_COUNTS(CheckArguments, steps, DEFAULT_STEPS, 1, 1000000000000)},
+    {OPTIONS_OWN, "--threads=N", "the largest made-up block, where all its threads have to run",
+     OPTION_COUNTS(CheckArguments, threads, MAX_BLOCK_THREADS, 1, MAX_BLOCK_THREADS)},
     {OPTIONS_OWN, "--launch=FILE", "take exact launches from FILE for the kernels that it names",
      set_launch},
     {OPTIONS_OWN, "--blocks=N", "run at most N blocks of each such launch",

@@ -7,7 +7,7 @@
 typedef struct CheckArguments {
     LIST(const char *) globs;
     const char *launch_path;
-    uint64_t seed, trials, steps, blocks;
+    uint64_t seed, trials, steps, threads, blocks;
     bool counts, json, dump;
 } CheckArguments;
 
