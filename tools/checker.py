@@ -10,6 +10,8 @@ from tools import cache
 from tools.process import DevError, attempt
 
 STATUSES = {0: "agree", 1: "differ", 3: "inconclusive"}
+QUICK = ("--steps=2500", "--threads=32")
+"""For generated kernels, which are small: long loops and large blocks show nothing more."""
 
 
 def _with_totals(counts: dict[str, int]) -> Counter[str]:

@@ -5,12 +5,14 @@ from collections import Counter
 from tools import fuzzing
 from tools.cuda_generator import findings
 from tools.cuda_generator.promises import PROMISES
+from tools.rewrite_kinds import KINDS
 from tools.table import Table
 
 SAMPLES = {
     "plain": ("Of pointers, with no promise", "sampled"),
     "promised": ("With promises", "sampled"),
     "indices": ("Of index arithmetic", "indices sampled"),
+    "buffers": ("Of buffers", "buffers sampled"),
 }
 """By column of `Outcome.rewritten`: its heading, and the count that it is a share of."""
 
@@ -38,6 +40,7 @@ def of_programs(outcome: fuzzing.Outcome, passes: list[str]) -> Table:
         *_fast_paths(counts, "such programs"),
         ("rewritten by a pass other than `dce`", counts["rewritten"]),
         *((f"rewritten by `{name}`", outcome.rewritten_by[name]) for name in passes),
+        *((f"given {kind}", outcome.rewritten_by[kind]) for kind in KINDS),
     ]
     return ("Programs", "Count"), ((name, f"{count:,}") for name, count in rows)
 
@@ -57,14 +60,19 @@ def of_kernels(outcome: findings.Outcome, passes: list[str]) -> list[Table]:
         ("optimized", counts["optimized"]),
         ("distinct outputs, all run", counts["outputs"]),
         *_fast_paths(counts, "such outputs"),
+        ("outputs of buffers, on made-up inputs", counts["buffers checked"]),
+        ("of those, agree: every change ran, and each test both ways", counts["buffers agree"]),
         ("set aside: the producer's PTX breaks the promise", len(outcome.set_aside)),
         ("failed", len(outcome.failures)),
     ]
     totals = ("Kernels", "Count"), ((name, f"{count:,}") for name, count in rows)
     sizes = {column: counts[size] for column, (_, size) in SAMPLES.items() if counts[size]}
     shares = (
-        (f"`{name}`", *(f"{outcome.rewritten[name, c] / size:.1%}" for c, size in sizes.items()))
-        for name in passes
+        (
+            name if name in KINDS else f"`{name}`",
+            *(f"{outcome.rewritten[name, c] / size:.1%}" for c, size in sizes.items()),
+        )
+        for name in (*passes, *KINDS)
     )
     header = ("Compiled kernels rewritten by", *(SAMPLES[column][0] for column in sizes))
     return [totals, (header, shares)] if sizes else [totals]

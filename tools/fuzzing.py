@@ -10,13 +10,14 @@ from pathlib import Path
 from random import Random
 
 from tools import cache
-from tools.checker import Checker, Comparison
+from tools.checker import QUICK, Checker, Comparison
 from tools.generator import functions
 from tools.generator.body import Program
 from tools.generator.launches import Known, launches
 from tools.launch_runs import Launcher
 from tools.optimizer import Optimizer, promises
 from tools.process import DevError, attempt
+from tools.rewrite_kinds import names_of
 
 BATCH = 50
 """Seeds that share a module, and so its flags."""
@@ -121,7 +122,7 @@ class Fuzzer:
     def setting(self, seed: int) -> Setting:
         random = Random(f"setting {seed // BATCH}")
         chances = {
-            "--restrict": 0.5,
+            "--restrict": 0.35,
             "--assume=no-index-wrap": 0.25,
             "--assume=frame-objects": 0.25,
             "--assume=global-pointers": 0.15,
@@ -132,6 +133,7 @@ class Fuzzer:
         known = Known.chosen(random)
         flags += ["-O3"] * (random.random() < 0.85)
         flags += [known.flag(functions.FIRST_SCALAR)] * (random.random() < 0.3)
+        flags += ["--assume=same-or-disjoint"] * (random.random() < 0.3)
         if choice < 0.15:
             # No pass may count on another having run.
             chosen = random.sample(self.passes, random.randint(3, len(self.passes)))
@@ -142,7 +144,7 @@ class Fuzzer:
         return Setting(tuple(flags), is_modern, known)
 
     def _on_trials(self, before: bytes, after: bytes, setting: Setting) -> Comparison:
-        flags = (f"--trials={self.trials}", *promises(setting.flags))
+        flags = (f"--trials={self.trials}", *QUICK, *promises(setting.flags))
         comparison = self.compare(before, after, *flags)
         for name, record in comparison.records.items():
             if record["verdict"] == "differ":
@@ -183,9 +185,10 @@ class Fuzzer:
         if self.optimize(after, *setting.flags) != after:
             raise ProgramError("a second run changes the output")
         rewrites = {
-            (SEED_IN_NAME.findall(message["function"])[0], message["pass"])
+            (SEED_IN_NAME.findall(message["function"])[0], name)
             for message in messages
             if message["kind"] == "applied"
+            for name in names_of(message["pass"], message["text"])
         }
         counts["programs"] = before.count(b".entry ")
         counts["assembled"] = counts["programs"] * assembles

@@ -1,7 +1,11 @@
 """A few hundred generated programs; ./dev fuzz runs more."""
 
+from dataclasses import replace
+
 from tools.fuzzing import BATCH, Fuzzer, Outcome
-from tools.optimizer import Optimizer
+from tools.generator.functions import is_of_buffers
+from tools.optimizer import Optimizer, promises
+from tools.rewrite_kinds import KINDS
 
 # A few programs from each of many batches, since a batch has one set of flags.
 SAMPLES = [range(batch * BATCH, batch * BATCH + 20) for batch in range(30)]
@@ -17,11 +21,29 @@ def test_generated_programs_are_rewritten_and_run_alike(build):
     assert counts["inconclusive"] <= 0.05 * counts["programs"]
     # Random conditions often contradict each other, and no input reaches the changes behind them.
     # Nor does any take a branch that fold-ranges removes, which leaves its whole program partial.
-    assert counts["partial"] <= 0.25 * counts["programs"]
+    assert counts["partial"] <= 0.2 * counts["programs"]
     assert counts["changed_covered"] >= 0.85 * counts["changed"]
     assert counts["versioned"] >= 0.1 * counts["programs"]
     assert min(counts["fast path"], counts["fallback"]) >= 0.7 * counts["versioned"]
     assert [name for name in fuzzer.passes if total.rewritten_by[name] < 5] == []
+    assert [kind for kind in KINDS if total.rewritten_by[kind] < 10] == []
+
+
+class WithoutRanges(Fuzzer):
+    def setting(self, seed):
+        setting = super().setting(seed)
+        kept = (flag for flag in promises(setting.flags) if "same-or-disjoint" not in flag)
+        return replace(setting, flags=(*kept, "--disable=fold-ranges"))
+
+
+def test_changes_are_reached_where_no_branch_is_decided_or_added(build):
+    fuzzer = WithoutRanges(build)
+    total = Outcome()
+    for seeds in SAMPLES:
+        # Programs of buffers have few conditions, and would flatter the share.
+        total.add(fuzzer.run([s for s in seeds if not is_of_buffers(s)], assembles=False))
+    assert not total.failures, [(failure.seed, failure.reason) for failure in total.failures]
+    assert total.counts["partial"] <= 0.15 * total.counts["programs"]
 
 
 class Spoiler(Optimizer):

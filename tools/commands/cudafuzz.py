@@ -2,8 +2,8 @@
 
 The four producers compile each kernel with and without optimization. ptxopt gets it with several
 sets of flags, most with -O3; flags that are not listed here go to ptxopt too. Seeds from 0 give
-kernels of pointers, and those from 1000000 kernels of index arithmetic. One seed always gives the
-same kernel: ./dev cudafuzz --seed 7 --count 1
+kernels of pointers, those from 1000000 of index arithmetic, and those from 2000000 of buffers.
+One seed always gives the same kernel: ./dev cudafuzz --seed 7 --count 1
 """
 
 import argparse
@@ -16,7 +16,7 @@ from tools import build, cache, fuzz_reports, kernels
 from tools.checker import Checker
 from tools.cuda_generator import modules
 from tools.cuda_generator.builds import BUILDS
-from tools.cuda_generator.families import Families, batches, first_batches
+from tools.cuda_generator.families import Families, batches, builds_for, first_batches
 from tools.cuda_generator.findings import Finding, Outcome
 from tools.optimizer import Optimizer, checked_flags
 from tools.paths import CACHE
@@ -29,10 +29,17 @@ PASSES_ON = True
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--count", type=int, default=500, help="how many kernels (500)")
     parser.add_argument(
-        "--seed", type=int, help="the first kernel's seed; without it, half are of each family"
+        "--seed", type=int, help="the first kernel's seed; without it, a third are of each family"
     )
     parser.add_argument(
         "--producer", action="append", choices=kernels.PRODUCERS, help="only this; may be repeated"
+    )
+    parser.add_argument(
+        "--builds",
+        type=int,
+        default=len(BUILDS),
+        metavar="N",
+        help=f"compile each kernel in only N of the {len(BUILDS)} ways, chosen by its batch",
     )
     parser.add_argument("--ptxopt", type=Path, metavar="PROGRAM", help="test this one instead")
     parser.add_argument(
@@ -49,7 +56,8 @@ def _keep(finding: Finding, label: str) -> None:
     folder = CACHE / "cudafuzz" / f"{finding.seed}-{made_by.producer}-{made_by.level}"
     source = f"// {shlex.join(made_by.command)} k.cu\n{finding.source}"
     cache.write(folder / "k.cu", source.encode())
-    cache.write(folder / "k.launch", finding.launch_file.encode())
+    if finding.launch_file:
+        cache.write(folder / "k.launch", finding.launch_file.encode())
     cache.write(folder / "k.ptx", modules.join([finding.original]))
     (folder / "bad.ptx").unlink(missing_ok=True)
     if finding.output:
@@ -60,8 +68,8 @@ def _keep(finding: Finding, label: str) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.count < 1 or args.failures < 1 or (args.seed or 0) < 0:
-        raise DevError("--count and --failures must be at least 1, and --seed at least 0")
+    if min(args.count, args.failures, args.builds) < 1 or (args.seed or 0) < 0:
+        raise DevError("--count, --failures and --builds must be at least 1, and --seed at least 0")
     if args.ptxopt and not args.ptxopt.is_file():
         raise DevError(f"{args.ptxopt} is not a program")
     chosen = [each for each in BUILDS if each.producer in (args.producer or kernels.PRODUCERS)]
@@ -76,7 +84,7 @@ def run(args: argparse.Namespace) -> int:
         def work(seeds: range) -> Outcome:
             if len(total.failures) >= args.failures:
                 return Outcome()
-            return families.run(seeds, chosen)
+            return families.run(seeds, builds_for(seeds, chosen, args.builds))
 
         last_word = time.monotonic()
         for outcome in in_parallel(work, wanted):

@@ -17,7 +17,9 @@ from tools.paths import ROOT, TESTS
 from tools.process import DevError, attempt, output_of, say
 from tools.table import print_table
 
-GENERAL_TESTS = [f"tests/passes/test_{name}.py" for name in ("proofs", "generated")]
+GENERAL_TESTS = [
+    f"tests/passes/test_{name}.py" for name in ("proofs", "generated", "generated_buffers")
+]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

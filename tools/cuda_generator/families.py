@@ -1,8 +1,10 @@
-"""The two families of generated kernels. The seed says which a kernel is of."""
+"""The three families of generated kernels. The seed says which a kernel is of."""
 
 from collections.abc import Sequence
+from random import Random
 
 from tools.checker import Checker
+from tools.cuda_generator.buffers.fuzzer import BufferFuzzer
 from tools.cuda_generator.builds import BUILDS, Build
 from tools.cuda_generator.findings import BATCH, Outcome
 from tools.cuda_generator.fuzzer import Fuzzer
@@ -11,6 +13,7 @@ from tools.optimizer import Optimizer
 
 FIRST_OF_INDICES = 1_000_000
 """The seeds below it give kernels of pointers."""
+FIRST_OF_BUFFERS = 2_000_000
 SAMPLE = 20
 """Rewrites are counted in one batch of so many."""
 
@@ -22,17 +25,25 @@ def batches(first: int, count: int) -> list[range]:
 
 
 def first_batches(count: int) -> list[range]:
-    """Half of the kernels from each family, by turns."""
-    both = batches(FIRST_OF_INDICES, count - count // 2) + batches(0, count // 2)
-    return sorted(both, key=lambda seeds: seeds[0] % FIRST_OF_INDICES)
+    """A third of the kernels from each family, by turns."""
+    starts = enumerate((0, FIRST_OF_INDICES, FIRST_OF_BUFFERS))
+    found = [seeds for turn, first in starts for seeds in batches(first, (count + turn) // 3)]
+    return sorted(found, key=lambda seeds: seeds[0] % FIRST_OF_INDICES)
+
+
+def builds_for(seeds: range, chosen: Sequence[Build], most: int) -> list[Build]:
+    """A seeded choice, so that a long run can give each batch to a few of the builds."""
+    picked = Random(f"builds {seeds[0] // BATCH}").sample(chosen, min(most, len(chosen)))
+    return [build for build in chosen if build in picked]
 
 
 class Families:
     def __init__(self, optimize: Optimizer, checker: Checker, flags: Sequence[str] = ()) -> None:
         self.pointers = Fuzzer(optimize, checker, flags)
         self.indices = IndexFuzzer(optimize, checker, flags)
+        self.buffers = BufferFuzzer(optimize, checker, flags)
         self.passes = list(optimize.passes())
 
     def run(self, seeds: range, chosen: Sequence[Build] = BUILDS) -> Outcome:
-        family = self.pointers if seeds[0] < FIRST_OF_INDICES else self.indices
+        family = (self.pointers, self.indices, self.buffers)[min(seeds[0] // FIRST_OF_INDICES, 2)]
         return family.run(seeds, chosen, is_sampled=seeds[0] // BATCH % SAMPLE == 0)

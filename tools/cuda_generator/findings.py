@@ -1,16 +1,16 @@
-"""What comes of a batch of generated kernels, of either family."""
+"""What comes of a batch of generated kernels, of any family."""
 
-import re
+import json
 from collections import Counter
 from dataclasses import dataclass, field
 
 from tools.cuda_generator import modules
 from tools.cuda_generator.builds import Build
 from tools.cuda_generator.modules import Part
+from tools.rewrite_kinds import names_of
 
 BATCH = 100
 """Seeds that share a translation unit."""
-APPLIED = re.compile(r'"kind": "applied", "pass": "([^"]+)".*?"function": "([^"]+)"')
 
 
 @dataclass(frozen=True)
@@ -28,13 +28,14 @@ class Finding:
 @dataclass
 class Outcome:
     counts: Counter[str] = field(default_factory=Counter)
-    """`kernels`; times they were `compiled`, `sampled`, `indices sampled` and `optimized`; distinct
+    """`kernels`; times they were `compiled`, `optimized` and `sampled` in each family; distinct
     `outputs`. Of those of index arithmetic: compared `launches`, and the outputs that are
-    `versioned`, and ran the `fast path` and the `fallback`."""
+    `versioned`, and ran the `fast path` and the `fallback`. Of those of buffers: `buffers checked`
+    and `buffers agree`."""
     keeping: Counter[str] = field(default_factory=Counter)
     """By promise, the compiled kernels of pointers that keep it."""
     rewritten: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """Of the sample: compiled kernels by pass, and by `plain`, `promised` or `indices`."""
+    """Sampled kernels by pass or kind, and by `plain`, `promised`, `indices` or `buffers`."""
     failures: list[Finding] = field(default_factory=list)
     """At most one for each compiled kernel: that with the fewest promises."""
     set_aside: list[Finding] = field(default_factory=list)
@@ -52,5 +53,10 @@ class Outcome:
 
 
 def rewrites_in(remarks: str) -> set[tuple[int | None, str]]:
-    """The seeds and the passes of what --remarks=json says was applied."""
-    return {(modules.seed_in(function), name) for name, function in APPLIED.findall(remarks)}
+    """The seeds and the passes and kinds of what --remarks=json says was applied."""
+    return {
+        (modules.seed_in(message["function"]), name)
+        for message in json.loads(remarks if remarks.startswith("[") else "[]")
+        if message["kind"] == "applied"
+        for name in names_of(message["pass"], message["text"])
+    }

@@ -73,6 +73,8 @@ class Program:
     is_modern: bool
     """.version 8.3 and sm_90, rather than 7.0 and sm_80."""
     keeps_to_objects: bool
+    is_of_buffers: bool
+    """Its statements all come from `buffers.py`."""
     steps: list[Step] = field(default_factory=list)
     """What statements are drawn from: a few kinds a program, so that they meet often."""
     variables: list[Pointer] = field(default_factory=list)

@@ -4,7 +4,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from random import Random
 
-from tools.generator import control, frames, index_loops, indices, memory, pointers, sizes, values
+from tools.generator import (
+    buffers,
+    control,
+    frames,
+    index_loops,
+    indices,
+    memory,
+    pointers,
+    sizes,
+    values,
+)
 from tools.generator.body import ENDLESS, SUM, Body, Callee, Pointer, Program, Step
 from tools.generator.launches import CONSTANTS, VAST_WORDS, Launch
 
@@ -168,6 +178,19 @@ INDEX_THEMES: tuple[tuple[Step, ...], ...] = (
     (indices.neighbours, indices.strided, indices.negative_index, indices.bounds_check),
     (indices.cooperate, indices.divide, index_loops.loop, indices.overwrite),
 )
+# A third of the programs have these alone, since one access without bounds would prevent a test.
+BUFFER_STEPS: tuple[Step, ...] = (
+    buffers.total,
+    buffers.repeated_load,
+    buffers.unrolled,
+    buffers.adjacent,
+    buffers.byte_loop,
+    buffers.bounded,
+    buffers.bounded,
+    buffers.nest,
+    buffers.behind_scatter,
+    buffers.behind_scatter,
+)
 
 
 def _declare_variables(body: Body) -> None:
@@ -196,8 +219,44 @@ def _buffer(body: Body, address: str, writable: bool) -> Pointer:
     return Pointer(register, "global", "global", ENDLESS, 16, writable)
 
 
+def _whole_buffers(body: Body) -> list[Pointer]:
+    """Each is aligned to its elements. The first is only read, and the last is written."""
+    name, width = body.program.name, body.pick((4, 4, 4, 4, 8, 2, 1))
+    places = [f"param.u64 [{name}_{place}]" for place in ("buffer", "views", "views+8")]
+    if body.chance(0.3):
+        body.program.definitions.append(f".const .align 8 .u64 {name}_pointers[3];")
+        places[body.below(2) :] = [f"const.u64 [{name}_pointers+{at}]" for at in (0, 8)]
+    found = []
+    for place in places:
+        load, address = place.split()
+        register, space = body.compute("rd", f"ld.{load}", address), ""
+        if body.chance(0.8):
+            register, space = body.compute("rd", "cvta.to.global.u64", register), "global"
+        writable = place == places[-1] or (place != places[0] and body.chance(0.3))
+        element = width if body.chance(0.9) else body.pick((1, 4, 8))
+        found.append(Pointer(register, space, "global", ENDLESS, element, writable))
+    return found
+
+
+def _choose_pointers(body: Body) -> None:
+    program, name = body.program, body.program.name
+    const, variable, shared = program.variables
+    body.pointers = [pointer for pointer in (const, variable) if body.chance(0.2)]
+    if body.chance(0.2):
+        _clear_shared(body, shared)
+        body.pointers.append(shared)
+    else:
+        program.variables.remove(shared)
+    for address in (f"[{name}_buffer]", f"[{name}_views]", f"[{name}_views+8]"):
+        body.pointers.append(_buffer(body, address, body.chance(0.5)))
+
+
 def _choose_steps(body: Body) -> None:
     program = body.program
+    if program.is_of_buffers:
+        program.steps += BUFFER_STEPS
+        program.index_sign = body.pick("sssu")
+        return
     if body.chance(0.5):
         program.index_kind, program.index_sign = body.pick(("r", "rd")), body.pick("ssu")
         program.steps += body.pick(INDEX_THEMES) + body.pick(INDEX_THEMES)
@@ -234,10 +293,9 @@ def _kernel(program: Program) -> str:
     _choose_steps(body)
     program.definitions.append(f".const .align 4 .u32 {name}_words[{len(CONSTANTS)}];")
     _declare_variables(body)
-    const, variable, shared = program.variables
     structs = [(f"{name}_{s}", body.pick((16, 32, 48, 64)), body.pick((4, 8, 16))) for s in "st"]
     body.sources = [Pointer(s, "param", "param", size, align, False) for s, size, align in structs]
-    body.sources.append(const)
+    body.sources.append(program.variables[0])
     body.values["r"].append(body.compute("r", "ld.param.u32", f"[{name}_views+16]"))
     word = body.compute("r", "ld.param.u32", f"[{name}_word]")
     _seed_values(body, word, body.compute("f", "ld.param.f32", f"[{name}_real]"))
@@ -247,15 +305,11 @@ def _kernel(program: Program) -> str:
     row = body.compute("rd", "mad.wide.u32", _row_number(body), 4096, out)
     body.sum_store = f"st.global.u32 [{row}], {SUM}"
     body.results = Pointer(row, "global", "global", ENDLESS, 4, writable=True)
-    body.pointers = [pointer for pointer in (const, variable) if body.chance(0.2)]
-    if body.chance(0.2):
-        _clear_shared(body, shared)
-        body.pointers.append(shared)
+    if program.is_of_buffers:
+        body.pointers = _whole_buffers(body)
     else:
-        program.variables.remove(shared)
-    for address in (f"[{name}_buffer]", f"[{name}_views]", f"[{name}_views+8]"):
-        body.pointers.append(_buffer(body, address, body.chance(0.5)))
-    _main_part(body, 6, 0.9)
+        _choose_pointers(body)
+    _main_part(body, body.pick((1, 2)) if program.is_of_buffers else 6, 0.9)
     parameters = [f".u64 {name}_out", f".u64 {name}_buffer", f".align 8 .b8 {name}_views[24]"]
     parameters += [f".u32 {name}_word", f".f32 {name}_real"]
     parameters += [f".align {align} .b8 {struct}[{size}]" for struct, size, align in structs]
@@ -266,9 +320,13 @@ def _kernel(program: Program) -> str:
     return body.text(f".visible .entry {name}(\n{listed}){bounds}")
 
 
+def is_of_buffers(seed: int) -> bool:
+    return seed % 3 == 2
+
+
 def generate(seed: int, *, is_modern: bool, keeps_to_objects: bool) -> Program:
     """Its kernel is kSEED, and all its other names begin kSEED_."""
-    program = Program(f"k{seed}", Random(seed), is_modern, keeps_to_objects)
+    program = Program(f"k{seed}", Random(seed), is_modern, keeps_to_objects, is_of_buffers(seed))
     program.definitions.append(_kernel(program))
     return program
 
