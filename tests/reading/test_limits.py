@@ -199,3 +199,18 @@ def test_a_long_row_of_checks_takes_one_round_of_folding(optimize):
     output, remarks = optimize.run(shapes.early_exits(3000).encode(), "--remarks=json")
     assert output.count(b"mad.wide") == 2
     assert remarks.count("removed instructions whose results nothing needs") == 1
+
+
+@pytest.mark.parametrize(("pointers", "is_widened"), [(96, True), (97, False)])
+def test_only_so_many_pointers_are_tested_for_alignment(pointers, is_widened, optimize):
+    loads = "".join(
+        f"""ld.param.u64 %rd, [table+{8 * i}];
+        ld.global.u32 %a, [%rd]; ld.global.u32 %b, [%rd+4]; mad.lo.s32 %x, %x, %a, %b;
+        """
+        for i in range(pointers)
+    )
+    kernel = f""".visible .entry k(.param .align 8 .b8 table[1024]) {{
+        .reg .b64 %rd; .reg .b32 %a, %b, %x; .shared .b32 total;
+        mov.b32 %x, 1; {loads} st.shared.u32 [total], %x; ret; }}"""
+    output = optimize((shapes.HEADER + kernel).encode(), "-O3")
+    assert (b".v2.u32" in output) == is_widened

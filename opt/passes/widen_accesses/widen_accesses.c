@@ -26,7 +26,8 @@ static Widening choose_plan(Pieces *pieces) {
     for (Asking asks = ASKS_POINTERS; asks <= ASKS_PITCHES; asks++) {
         Widening plan = plan_asking(pieces, asks);
         int64_t gain = plan.saved - best.saved - plan.conditions.count + best.conditions.count;
-        if (100 * gain >= percent_asked[asks] * (whole.work + whole.delay))
+        if (plan.conditions.count <= MOST_GRANTS &&
+            100 * gain >= percent_asked[asks] * (whole.work + whole.delay))
             best = plan;
     }
     return best;
