@@ -24,6 +24,7 @@ typedef struct Analyses {
 /* The pointers that a test has found to differ; see opt/fast_path/distinct.h. */
 typedef struct Distinct {
     const struct DistinctWords *words; /* NULL for none */
+    int64_t pairs_wanted;              /* before hoist-loads took some of the gain */
 } Distinct;
 
 /* What an overlap test has found, by Stmt.zone, from 1; see opt/overlap/. */
@@ -39,7 +40,7 @@ typedef struct FastPath {
     bool may_test; /* if not, needs are only proved */
     uint32_t grants;
     int64_t unseen_gain; /* time saved that `estimate` cannot see: fewer trips of a loop */
-    Arena *arena;                    /* lasts as long as the trial */
+    Arena *arena;        /* lasts as long as the trial */
     LIST(const char *) requirements; /* in words */
     Distinct distinct;
     Zones zones;

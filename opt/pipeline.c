@@ -64,6 +64,18 @@ static bool stands_alone(const Function *function) {
     return function->is_kernel && !function->has_calls;
 }
 
+/* hoist-loads waits for the trial. What it then does may earn another, as a second run would find.
+ */
+static void hold_trials(Turn *turn) {
+    try_fast_path(turn);
+    if (!is_same_or_disjoint(&turn->pass) || is_tuned(turn->function))
+        return;
+    uint64_t rewrites = turn->optimizer->rewrites;
+    run_rounds(turn);
+    if (turn->optimizer->rewrites > rewrites)
+        try_fast_path(turn);
+}
+
 static void take_turn(Optimizer *optimizer, Function *function) {
     const Settings *settings = optimizer->settings;
     bool optimizes = may_optimize(optimizer, function);
@@ -79,7 +91,7 @@ static void take_turn(Optimizer *optimizer, Function *function) {
     if (optimizes && !record->was_tried && (optimizer->has_settled || stands_alone(function))) {
         record->was_tried = true;
         if (turn.is_open && is_enabled(&turn, fast_paths_index))
-            try_fast_path(&turn);
+            hold_trials(&turn);
     }
     summarize(&turn);
     keep_missed(&turn);

@@ -73,7 +73,8 @@ Pass *begin_pass(Turn *turn, uint8_t index) {
 }
 
 bool run_pass(Turn *turn, uint8_t index) {
-    if (!pass_table[index]->run || (pass_table[index]->needs_origins && turn->function->hides_distances))
+    if (!pass_table[index]->run ||
+        (pass_table[index]->needs_origins && turn->function->hides_distances))
         return false;
     turn->missed[index] = (Missed){0};
     Pass *pass = begin_pass(turn, index);

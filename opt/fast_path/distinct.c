@@ -8,17 +8,17 @@
 
 enum { SIZE_OF_COMPARISON = 2 };
 
-bool may_gain_from_distinct(Pass *pass) {
+int64_t pairs_worth_testing(Pass *pass) {
     if (!is_same_or_disjoint(pass) || pass->module->address_bits != 64)
-        return false;
+        return 0;
     const Pairs *pairs = choose_pairs(pass);
     if (!pairs->count || pass->optimizer->settings->passes_were_named)
-        return pairs->count > 0;
+        return pairs->count;
     Estimate plain = estimate(pass->cfg);
     int64_t test = SIZE_OF_COMPARISON * pairs->count;
     Estimate best = {plain.size + test, plain.work + test - pairs->accesses,
                      plain.delay - delay_of(pairs->accesses, pairs->waits) - pairs->coherent};
-    return version_pays(plain, best);
+    return version_pays(plain, best) ? pairs->count : 0;
 }
 
 static Operand word_in_test(Pass *pass, const Origin *word) {

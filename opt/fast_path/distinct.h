@@ -4,8 +4,8 @@
 
 #include "opt/pass.h"
 
-/* Whether the kernel is under the promise, and might gain from it. */
-bool may_gain_from_distinct(Pass *pass);
+/* How many comparisons the kernel might gain from; 0 if it is not under the promise. */
+int64_t pairs_worth_testing(Pass *pass);
 
 /* Adds the comparisons to the test, and tells the alias analysis. False if there is none to add. */
 bool test_distinct(Pass *pass);

@@ -1,14 +1,12 @@
 #include "opt/fast_path/memory.h"
 
-#include "opt/cost.h"
 #include "opt/fast_path/checkpoint.h"
 #include "opt/fast_path/distinct.h"
 #include "opt/overlap/overlap.h"
 
-static bool gains(Turn *turn, bool (*test)(Pass *)) {
+static bool gains_over(Turn *turn, bool (*test)(Pass *), Estimate plain) {
     Optimizer *optimizer = turn->optimizer;
     Checkpoint before = checkpoint_take(turn->fast_path->arena, turn);
-    Estimate plain = estimate(turn->pass.cfg);
     bool is_tested = test(begin_pass(turn, fast_paths_index));
     if (!is_tested && !turn->function->is_stale)
         return false;
@@ -26,10 +24,15 @@ static bool gains(Turn *turn, bool (*test)(Pass *)) {
     return is_kept;
 }
 
+static bool gains(Turn *turn, bool (*test)(Pass *)) {
+    return gains_over(turn, test, estimate(turn->pass.cfg));
+}
+
 void test_memory(Turn *turn, Licence licence) {
     Pass *pass = &turn->pass;
-    if (licence.has_fallback && refresh(turn) && may_gain_from_distinct(pass))
-        gains(turn, test_distinct);
+    turn->fast_path->distinct.pairs_wanted = licence.pairs;
+    if (licence.has_fallback && licence.pairs && refresh(turn))
+        gains_over(turn, test_distinct, licence.original);
     if (!licence.tests_anything || !refresh(turn) || !may_gain_from_overlap_test(pass))
         return;
     if (licence.has_fallback)

@@ -212,8 +212,12 @@ static void choose_for_caching(Chooser *chooser) {
         if (access->is_plain && access->reads && is_global_if_tested(chooser, access) &&
             promotes(chooser, &all, access))
             all.coherent += times_counted(block_of(chooser->pass->cfg, access->stmt));
+    const FastPath *fast_path = chooser->pass->fast_path;
+    int64_t wanted = fast_path && fast_path->distinct.pairs_wanted > pairs->count
+                         ? fast_path->distinct.pairs_wanted
+                         : pairs->count;
     if (chooser->pass->optimizer->settings->passes_were_named ||
-        (pairs->count && all.count - pairs->count <= PAIRS_FOR_FREE))
+        (wanted && all.count - wanted <= PAIRS_FOR_FREE))
         *pairs = all;
 }
 

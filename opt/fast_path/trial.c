@@ -18,6 +18,7 @@ typedef struct Trial {
     Arena arena;
     ConstantList constants;
     Estimate original;
+    int64_t pairs;       /* worth comparing under same-or-disjoint */
     const char *verdict; /* why the latest attempt was given up, where a remark should say so */
     bool may_gain_untested;
     bool tests_anything; /* and not just what a flag names */
@@ -27,6 +28,13 @@ typedef struct Trial {
 static void remove_dead_code(Turn *turn) {
     if (is_enabled(turn, dce_index) && refresh(turn))
         run_pass(turn, dce_index);
+}
+
+/* It runs the fallback, so that gets what same-or-disjoint gives with no test. */
+static bool tune_launch_in_place(Turn *turn) {
+    if (is_enabled(turn, hoist_loads_index) && run_pass(turn, hoist_loads_index))
+        remove_dead_code(turn);
+    return refresh(turn);
 }
 
 static bool is_worth_keeping(Trial *trial, bool has_test) {
@@ -70,7 +78,8 @@ static bool attempt(Trial *trial, FastPath *fast_path, bool may_fall_back) {
     *fast_path = (FastPath){mark_tuned(function), fallback.label && trial->tests_anything,
                             .arena = &trial->arena};
     optimizer->rewrites++;
-    test_memory(turn, (Licence){fallback.label != NULL, trial->tests_anything});
+    test_memory(turn, (Licence){fallback.label != NULL, trial->tests_anything, trial->pairs,
+                                trial->original});
     function->hides_distances = true;
     if (fallback.label && trial->constants.count && refresh(turn))
         apply_constants(begin_pass(turn, fast_paths_index), trial->constants);
@@ -114,7 +123,7 @@ static bool attempt(Trial *trial, FastPath *fast_path, bool may_fall_back) {
 static bool is_kept(Trial *trial, bool may_fall_back) {
     Turn *turn = trial->turn;
     FastPath fast_path;
-    if (!refresh(turn))
+    if (!refresh(turn) || (may_fall_back && trial->pairs && !tune_launch_in_place(turn)))
         return false;
     turn->fast_path = &fast_path;
     bool is_kept = attempt(trial, &fast_path, may_fall_back);
@@ -130,8 +139,8 @@ static void hold_trial(Trial *trial) {
     Turn *turn = trial->turn;
     Optimizer *optimizer = turn->optimizer;
     trial->original = estimate(turn->pass.cfg);
-    bool is_forced = trial->constants.count || optimizer->settings->passes_were_named ||
-                     may_gain_from_distinct(&turn->pass);
+    bool is_forced =
+        trial->constants.count || optimizer->settings->passes_were_named || trial->pairs;
     if (!is_forced && !may_gain_from_overlap_test(&turn->pass) &&
         !version_pays(trial->original, best_prospect(&turn->pass, trial->original)))
         return;
@@ -155,7 +164,8 @@ void try_fast_path(Turn *turn) {
         return;
     trial.constants = find_constants(&turn->pass, &trial.arena);
     trial.tests_anything = settings->level == LEVEL_O3 || settings->passes_were_named;
-    if (trial.constants.count || trial.tests_anything || may_gain_from_distinct(&turn->pass)) {
+    trial.pairs = pairs_worth_testing(&turn->pass);
+    if (trial.constants.count || trial.tests_anything || trial.pairs) {
         if (is_tuned(function))
             trial.verdict = "an earlier run has tuned this function";
         else if (turn->optimizer->rewrites < settings->max_rewrites)

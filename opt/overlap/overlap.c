@@ -14,7 +14,7 @@ static bool is_coherent_load(const Stmt *stmt) {
 
 typedef struct LoopTraits {
     bool writes, has_fixed_access;
-    uint32_t accesses;
+    uint32_t accesses, waits;
     bool must_stay_together; /* its threads may not part at a test */
 } LoopTraits;
 
@@ -24,23 +24,37 @@ static bool depends_on_others(const Stmt *stmt) {
            is_opcode(stmt, OP_CALL) || (mnemonic->modifiers & (MOD_VOLATILE | MOD_RELAXED));
 }
 
+/* The loads that are the first behind a store. */
+static uint32_t waits_in(const Block *block) {
+    uint32_t waits = 0;
+    bool is_behind_store = false;
+    EACH_IN_BLOCK (stmt, block)
+        if (may_be_global(stmt) && (!is_opcode(stmt, OP_LD) || is_coherent_load(stmt))) {
+            waits += is_behind_store && is_opcode(stmt, OP_LD);
+            is_behind_store = !is_opcode(stmt, OP_LD);
+        }
+    return waits;
+}
+
 static LoopTraits *find_traits(Pass *pass) {
     LoopTraits *traits = NEW_ARRAY(pass->arena, LoopTraits, pass->cfg->loop_count);
     for (uint32_t i = 0; i < pass->cfg->reachable; i++) {
         const Loop *loop = pass->cfg->order[i]->loop;
-        if (loop)
-            EACH_IN_BLOCK (stmt, pass->cfg->order[i]) {
-                LoopTraits *own = &traits[loop->id];
-                bool writes = may_be_global(stmt) && !is_opcode(stmt, OP_LD);
-                own->writes |= writes;
-                own->accesses += writes || is_coherent_load(stmt);
-                own->must_stay_together |=
-                    depends_on_others(stmt) && stmt != pass->cfg->order[i]->terminator;
-                own->has_fixed_access =
-                    own->has_fixed_access ||
-                    ((is_opcode(stmt, OP_ST) || is_coherent_load(stmt)) && may_be_global(stmt) &&
-                     is_fixed_in(pass->ssa, address_sum(scalars_of(pass), stmt), loop));
-            }
+        if (!loop)
+            continue;
+        traits[loop->id].waits += waits_in(pass->cfg->order[i]);
+        EACH_IN_BLOCK (stmt, pass->cfg->order[i]) {
+            LoopTraits *own = &traits[loop->id];
+            bool writes = may_be_global(stmt) && !is_opcode(stmt, OP_LD);
+            own->writes |= writes;
+            own->accesses += writes || is_coherent_load(stmt);
+            own->must_stay_together |=
+                depends_on_others(stmt) && stmt != pass->cfg->order[i]->terminator;
+            own->has_fixed_access =
+                own->has_fixed_access ||
+                ((is_opcode(stmt, OP_ST) || is_coherent_load(stmt)) && may_be_global(stmt) &&
+                 is_fixed_in(pass->ssa, address_sum(scalars_of(pass), stmt), loop));
+        }
     }
     return traits;
 }
@@ -54,16 +68,8 @@ bool may_gain_from_overlap_test(Pass *pass) {
     uint32_t waits = 0;
     if (pass->module->address_bits != 64 || cfg->irreducible)
         return false;
-    for (uint32_t i = 0; i < cfg->reachable; i++) {
-        bool is_behind_store = false;
-        EACH_IN_BLOCK (stmt, cfg->order[i])
-            if (may_be_global(stmt) && (!is_opcode(stmt, OP_LD) || is_coherent_load(stmt))) {
-                waits += is_behind_store && is_opcode(stmt, OP_LD)
-                             ? 1 + (cfg->order[i]->loop != NULL)
-                             : 0;
-                is_behind_store = !is_opcode(stmt, OP_LD);
-            }
-    }
+    for (uint32_t i = 0; i < cfg->reachable; i++)
+        waits += waits_in(cfg->order[i]) * (cfg->order[i]->loop ? 2 : 1);
     const LoopTraits *traits = waits < 2 && cfg->loop_count ? find_traits(pass) : NULL;
     for (uint32_t id = 0; traits && id < cfg->loop_count; id++)
         if (holds_in_memory(traits[id]))
@@ -99,7 +105,8 @@ static const Loop *loop_to_test(Pass *pass, uint32_t *index) {
     const Stmt *fallback = pass->function->fallback;
     for (uint32_t id = 0; id < cfg->count; id++) {
         const Loop *loop = is_header(&cfg->blocks[id]) ? cfg->blocks[id].loop : NULL;
-        if (loop && loop->last == loop->id && holds_in_memory(traits[loop->id]) &&
+        if (loop && loop->last == loop->id &&
+            (holds_in_memory(traits[loop->id]) || traits[loop->id].waits) &&
             !traits[loop->id].must_stay_together && can_add_preheader(cfg, loop) &&
             (!fallback || loop->header->first->index < fallback->index) &&
             !runs_briefly(pass, loop) && (*index)-- == 0)

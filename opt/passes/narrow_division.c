@@ -17,7 +17,8 @@ static bool lies_within(Pass *pass, const Stmt *division, int64_t high, int save
 /* The width at which it can be unsigned, if that is a change; or 0. */
 static unsigned find_width(Pass *pass, const Stmt *division) {
     Type type = division->mnemonic->type;
-    if (type.bits == 64 && lies_within(pass, division, UINT32_MAX, SAVED_BY_WIDTH) && may_become_indices(pass, division))
+    if (type.bits == 64 && lies_within(pass, division, UINT32_MAX, SAVED_BY_WIDTH) &&
+        may_become_indices(pass, division))
         return 32;
     if (type.kind == CLASS_SIGNED && lies_within(pass, division, (int64_t)low_mask(type.bits - 1U),
                                                  type.bits == 32 ? SAVED_BY_SIGN : 0))

@@ -161,7 +161,8 @@ static void run(Pass *pass) {
     for (uint32_t i = 0; i < pass->cfg->reachable; i++)
         EACH_IN_BLOCK (stmt, pass->cfg->preorder[i]) {
             Narrowing narrowing = {stmt};
-            if (is_candidate(stmt) && (narrowing.form = choose_form(pass, &narrowing)) && may_become_indices(pass, stmt))
+            if (is_candidate(stmt) && (narrowing.form = choose_form(pass, &narrowing)) &&
+                may_become_indices(pass, stmt))
                 PUSH(pass->scratch, found, narrowing);
         }
     EACH_OF (each, found)

@@ -194,7 +194,8 @@ unsigned outcomes_by_ranges(Scalars *scalars, const Stmt *test) {
 
 static Interval evaluate_select(Scalars *scalars, const Stmt *def, Interval a, Interval b) {
     const Operand *choice = &def->operands[3];
-    const Stmt *test = is_plain_register(choice) ? integer_comparison(scalars->ssa, choice->value) : NULL;
+    const Stmt *test =
+        is_plain_register(choice) ? integer_comparison(scalars->ssa, choice->value) : NULL;
     unsigned possible = test ? outcomes_by_ranges(scalars, test) : 0;
     unsigned holding = test ? possible & outcomes_of(test->mnemonic->compare) : 0;
     if (!possible || (holding && holding != possible))

@@ -46,8 +46,7 @@ bool runs_before(const Reuse *reuse, const Event *a, const Event *b) {
     return x != y ? x < y : a < b;
 }
 
-/* Returns whether any two overlap, or any one stays put while a loop runs. */
-static bool sort_accesses(Reuse *reuse) {
+bool sort_accesses(Reuse *reuse) {
     Pass *pass = reuse->pass;
     bool promising = false;
     RESERVE(pass->scratch, reuse->sorted, reuse->events.count);
@@ -81,7 +80,7 @@ bool is_invariant(const Reuse *reuse, const Event *access, const Loop *loop) {
     return loop && is_fixed_in(reuse->pass->ssa, access->address, loop);
 }
 
-bool collect_events(Reuse *reuse) {
+bool list_events(Reuse *reuse) {
     Pass *pass = reuse->pass;
     const Cfg *cfg = pass->cfg;
     uint32_t plain = 0;
@@ -103,15 +102,17 @@ bool collect_events(Reuse *reuse) {
         }
         reuse->first[id + 1] = reuse->events.count;
     }
-    if (plain < (cfg->loop_count ? 1 : 2) || !sort_accesses(reuse))
-        return false;
+    return plain >= (cfg->loop_count ? 1 : 2);
+}
+
+void find_footprints(Reuse *reuse) {
+    Pass *pass = reuse->pass;
     reuse->origins = origins_of(pass);
     for (uint32_t i = 0; i < reuse->events.count; i++) {
         reuse->events.items[i].reads = reads_of(pass, reuse->events.items[i].stmt);
         reuse->events.items[i].writes = writes_of(pass, reuse->events.items[i].stmt);
     }
-    reuse->seen = NEW_ARRAY(pass->scratch, uint32_t, cfg->count);
-    return true;
+    reuse->seen = NEW_ARRAY(pass->scratch, uint32_t, pass->cfg->count);
 }
 
 /* A search stops where the address of `access` is made. In a loop, a part that it shares with

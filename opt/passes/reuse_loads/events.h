@@ -4,8 +4,11 @@
 
 #include "opt/passes/reuse_loads/reuse.h"
 
-/* False if there is nothing to work on. */
-bool collect_events(Reuse *reuse);
+/* Three steps, each dearer than the last. The first returns false if there are too few accesses to
+ * work on, and the second if no two overlap and none stays put while a loop runs. */
+bool list_events(Reuse *reuse);
+bool sort_accesses(Reuse *reuse);
+void find_footprints(Reuse *reuse);
 
 /* Whether `other` may change, or may see, the bytes of a plain access. Both take the values that
  * the addresses are made from to be the same ones at the two statements. */

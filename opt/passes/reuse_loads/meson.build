@@ -4,6 +4,7 @@ core_sources += files(
   'flags.c',
   'overwritten_stores.c',
   'promotion.c',
+  'recompute.c',
   'redundant_loads.c',
   'regions.c',
   'reuse_loads.c',

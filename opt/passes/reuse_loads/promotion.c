@@ -1,6 +1,7 @@
 #include "opt/passes/reuse_loads/promotion.h"
 
 #include "opt/passes/reuse_loads/flags.h"
+#include "opt/passes/reuse_loads/recompute.h"
 
 enum { MOST_ELEMENTS = 8 };
 
@@ -14,64 +15,11 @@ typedef struct Promotion {
     bool saves_address;
 } Promotion;
 
-static bool is_made_in(const Pass *pass, const Operand *operand, const Loop *loop) {
-    return operand->kind == OPERAND_REGISTER &&
-           loop_contains(loop, home_of(pass->ssa, operand->value));
-}
-
-/* What the function's closing brace can name is in the outermost scope. */
-static bool is_nameable_before(const Pass *pass, const Symbol *symbol, const Loop *loop) {
-    EACH_WAY_IN (from, loop)
-        if (!can_name(pass->function, symbol, from->last))
-            return false;
-    return can_name(pass->function, symbol, pass->function->last);
-}
-
-/* `budget` bounds the recursion. */
-static bool can_compute_before(const Pass *pass, const Operand *operand, const Loop *loop,
-                               int *budget) {
-    if (operand->kind == OPERAND_SYMBOL)
-        return is_nameable_before(pass, operand->symbol, loop);
-    if (operand->kind != OPERAND_REGISTER)
-        return operand->kind == OPERAND_INTEGER ||
-               (operand->kind == OPERAND_SPECIAL && operand->special->fixed);
-    if (!is_made_in(pass, operand, loop))
-        return !operand->reg->pinned && is_nameable_before(pass, operand->reg->symbol, loop);
-    const Stmt *def = definition_of(pass->ssa, operand->value);
-    if (!def || --*budget < 0 || !type_is_integer(def->mnemonic->type) ||
-        def->operands->reg->type.bits < 16 || def->operands->reg->type.bits > 64)
-        return false;
-    const Operand *read = is_opcode(def, OP_LD) && is_plain_access(def) ? address_of(def) : NULL;
-    bool is_parameter = read && read->kind == OPERAND_SYMBOL && read->symbol->role == ROLE_INPUT &&
-                        pass->function->is_kernel;
-    if (def->mnemonic->effects.motion != MOTION_PURE && !is_parameter)
-        return false;
-    for (uint32_t i = 1; i < def->count; i++)
-        if (!can_compute_before(pass, &def->operands[i], loop, budget))
-            return false;
-    return true;
-}
-
 bool can_load_before(const Reuse *reuse, const Event *load, const Loop *loop) {
     EACH_WAY_IN (from, loop)
         if (!can_add_on_edge(from))
             return false;
-    int budget = MOST_RECOMPUTED;
-    return can_compute_before(reuse->pass, address_of(load->stmt), loop, &budget);
-}
-
-/* A value from outside the loop is in its register on the way in, or the loop would have a phi. */
-static Operand compute_before(const Pass *pass, Builder *at, Operand operand, const Loop *loop) {
-    if (!is_made_in(pass, &operand, loop))
-        return operand;
-    const Stmt *def = definition_of(pass->ssa, operand.value);
-    Operand *operands = NEW_ARRAY(pass->scratch, Operand, def->count);
-    for (uint32_t i = 1; i < def->count; i++)
-        operands[i] = compute_before(pass, at, def->operands[i], loop);
-    operands[0] = fresh_register(pass->function, operand.reg->type.bits);
-    add_instruction(at, def->mnemonic->text, operands, def->count);
-    operand.reg = operands->reg;
-    return operand;
+    return can_compute_at(reuse->pass, address_of(load->stmt), (Earlier){loop});
 }
 
 static void add_access(Builder *at, const Promotion *promotion, bool stores, Operand address) {
@@ -125,8 +73,8 @@ static bool may_follow_member(const Promotion *promotion, const Block *block, ui
 static void preload(const Promotion *promotion, Preload preload) {
     EACH_WAY_IN (from, preload.loop) {
         Builder at = builder_on_edge(promotion->reuse->pass->cfg, from, preload.loop->header);
-        Operand address = compute_before(promotion->reuse->pass, &at,
-                                         *address_of(preload.load->stmt), preload.loop);
+        Operand address = compute_at(promotion->reuse->pass, &at, *address_of(preload.load->stmt),
+                                     (Earlier){preload.loop});
         bool may_be_held = promotion->region && may_follow_member(promotion, from, UINT32_MAX);
         add_access_if(&at, promotion, false, address,
                       may_be_held ? promotion->is_missing : (Operand){0});

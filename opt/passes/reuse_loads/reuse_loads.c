@@ -10,8 +10,9 @@
 
 static void run(Pass *pass) {
     Reuse reuse = {pass};
-    if (!collect_events(&reuse))
+    if (!list_events(&reuse) || !sort_accesses(&reuse))
         return;
+    find_footprints(&reuse);
     void (*const steps[])(Reuse *) = {remove_redundant_loads, remove_overwritten_stores,
                                       promote_locations};
     for (size_t i = 0; i < COUNT_OF(steps) && !pass->changed; i++) {
