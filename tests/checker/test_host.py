@@ -28,7 +28,7 @@ def wrapped(name):
     lines = [f"namespace {space} {{", re.sub(r'extern "C"|#include .*', "", text)]
     if "extern __shared__ char pool" in text:
         lines.append("thread_local char pool[48 * 1024];")
-    constants = re.findall(r"__constant__ \w+ (\w+)", text)
+    constants = re.findall(r"__constant__ [\w ]+ (\w+)", text)
     uses = [f'kernels["{space}.{each}"] = launcher({space}::{each});' for each in entries]
     uses += [f'variables["{each}"] = &{space}::{each};' for each in constants]
     return [*lines, "}"], uses

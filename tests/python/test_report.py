@@ -138,7 +138,8 @@ def test_a_flag_is_suggested_only_where_it_was_seen_to_help(records, report):
         name: [each["flags"] for each in record["left"]]
         for name, record in records("k.ptx").items()
     }
-    assert flags[BLUR] == ["--restrict", "--restrict"]
+    assert flags[BLUR] == ["-O3", "-O3", "-O3"]
+    assert flags["scatter"] == ["--restrict"]
     assert flags["scale_in_place"] == [""]
     assert flags["divide"] == []
     text = report("k.ptx").stdout
@@ -198,9 +199,10 @@ def test_a_second_run_assembles_nothing(records, tmp_path):
     assert records("--restrict", "k.o", **variables) == first
     assert (tmp_path / "log").read_text().split().count("-v") == 2
     assert records("k.o", **variables) != first
-    for name, runs in (("nc_member_total", 1), (DIVIDES, 3)):
+    (tmp_path / "copy.ptx").write_text(COPY)
+    for path, runs in ((tmp_path / "copy.ptx", 1), (kernels.ptx(DIVIDES, "nvcc"), 3)):
         (tmp_path / "log").unlink()
-        records("-O3", kernels.ptx(name, "nvcc"), **variables)
+        records("-O3", path, **variables)
         assert (tmp_path / "log").read_text().split().count("-v") == runs
 
 
@@ -233,14 +235,15 @@ def test_the_text_shows_the_whole_size_only_where_there_is_a_fallback(report, re
     assert not re.search("Whole|Kernels with a run-time test", report(path).stdout)
 
 
-def test_fast_paths_are_suggested_where_they_were_tried_and_made(report, records):
+def test_fast_paths_are_suggested_where_they_were_tried_and_made(report, records, tmp_path):
     def suggested(*arguments):
         return [each["flags"] for each in next(iter(records(*arguments).values()))["left"]]
 
     path = kernels.ptx(DIVIDES, "nvcc")
     assert "-O3" in suggested(path)
     assert "-O3" not in suggested(path, "-O3") + suggested(path, "--disable=fast-paths")
-    assert "-O3" not in suggested(kernels.ptx("nc_member_total", "nvcc"))
+    (tmp_path / "copy.ptx").write_text(COPY)
+    assert "-O3" not in suggested(tmp_path / "copy.ptx")
     assert "-O3 needs no promise" in report(path).stdout
 
 

@@ -9,10 +9,15 @@ from dataclasses import dataclass
 import ptxopt
 from ptxopt.report.model import Counts, Obstacle
 
-RESTRICT = ("--restrict", "--restrict --assume=global-pointers")
 OF_FRAMES = ("--assume=frame-objects", "--assume=one-definition")
 FAST_PATHS = "-O3"
 """The one flag here that is no promise."""
+APART = (
+    *(FAST_PATHS, "--assume=same-or-disjoint"),
+    *("--restrict", "--restrict --assume=global-pointers"),
+)
+"""From the least that one can promise to the most."""
+INTEGER_PASSES = ("fold-ranges", "narrow-division", "use-reciprocals")
 UNTESTED = Obstacle(
     "Arithmetic allows for sizes that no ordinary launch has, such as negative or huge ones",
     "Use unsigned 32-bit indices, and make sizes constants where they are known",
@@ -67,14 +72,14 @@ RULES = (
         "same memory|same buffer",
         "Loads stay coherent, as a store may write the same memory",
         "Pass inputs as `const T *__restrict__` parameters, or use __ldg()",
-        RESTRICT,
+        APART,
     ),
     Rule(
         ("promote-nc",),
         "",
         "Loads stay coherent, as their pointer is loaded from memory or escapes",
         "Pass the pointer as a kernel parameter, or use __ldg()",
-        RESTRICT,
+        APART,
     ),
     Rule(
         ("reuse-loads",),
@@ -87,13 +92,20 @@ RULES = (
         "may have changed|same bytes",
         "A load or a store is repeated, as another access may touch its bytes",
         "Keep the value in a local variable, or mark the pointers __restrict__",
-        RESTRICT,
+        APART,
     ),
     Rule(
         ("reuse-loads",),
         "",
         "A loop repeats an access that it may skip, or that a barrier or call holds in place",
         "Load into a local variable before the loop, and store after it",
+    ),
+    Rule(
+        ("widen-accesses",),
+        "not known to be aligned",
+        "Adjacent accesses stay apart, as their address is not known to be aligned",
+        "Use a vector type such as float4, or declare the struct with alignas",
+        (FAST_PATHS,),
     ),
     Rule(
         ("infer-spaces",),
@@ -187,7 +199,7 @@ class Trials:
         """Of the kernel that consists of these functions."""
         found = self._tally("").of(functions)
         tested = self._tally(FAST_PATHS).of(functions)
-        return (UNTESTED,) * (tested["fast-paths"] > found["fast-paths"]) + tuple(
+        named = tuple(
             Obstacle(
                 rule.cause,
                 rule.advice,
@@ -196,3 +208,7 @@ class Trials:
             for rule in RULES
             if found[rule] and rule.shows_in(after)
         )
+        is_for_integers = any(tested[name] > found[name] for name in INTEGER_PASSES) or all(
+            each.flags != FAST_PATHS for each in named
+        )
+        return (UNTESTED,) * (tested["fast-paths"] > found["fast-paths"] and is_for_integers) + named
