@@ -113,11 +113,14 @@ static void find_escapes_in(Pass *pass, Origins *origins, const Stmt *stmt) {
         if (!(operand->flags & IS_READ) && (operand->kind != OPERAND_SYMBOL ||
                                             (operand == address && mnemonic->space == SPACE_PARAM)))
             continue;
+        /* Only a plain load is followed into a parameter; any other read of one is a leak. */
+        bool is_followed = mnemonic->opcode == OP_LD || mnemonic->opcode == OP_ST;
+        if (operand == address && is_followed && operand->kind == OPERAND_REGISTER)
+            continue;
         Provenance provenance = provenance_at(pass, origins, operand);
         if (operand != address && !only_reads)
             escape_value(origins, provenance, stmt);
-        /* Only a plain load is followed into a parameter; any other read of one is a leak. */
-        else if (operand == address && mnemonic->opcode != OP_LD && mnemonic->opcode != OP_ST)
+        else if (operand == address && !is_followed)
             escape(origins, provenance.taint & origins_of_kind(origins, ORIGIN_PARAMETER), stmt);
     }
 }

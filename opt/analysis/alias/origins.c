@@ -62,9 +62,11 @@ static void find_restricted(Pass *pass, Origins *origins) {
 static void find_aliases(Pass *pass, Origins *origins) {
     OriginSet own[MOST_ORIGINS] = {0};
     for (uint32_t i = 0; i < origins->count; i++)
-        for (uint32_t j = 0; j < origins->count; j++)
-            if (may_be_same(pass, origins, i, j))
+        for (uint32_t j = i; j < origins->count; j++)
+            if (may_be_same(pass, origins, i, j)) {
                 own[i] |= origins->items[j].group;
+                own[j] |= origins->items[i].group;
+            }
     for (uint32_t i = 0; i < origins->count; i++)
         EACH_BIT (member, origins->items[i].group)
             origins->items[i].aliases |= own[member];

@@ -195,6 +195,9 @@ static Provenance evaluate_load(Pass *pass, Origins *origins, ValueId id) {
         origins->is_crowded ? parameter_only_loaded_from(pass, address->value) : NULL;
     if (parameter)
         return parameter_bytes(pass, origins, id, parameter);
+    if (address->kind == OPERAND_REGISTER &&
+        !(origins->of[address->value].taint & origins->windows & ~OUTSIDE_GLOBAL))
+        return loaded(pass, origins, load);
     Provenance from = provenance_at(pass, origins, address);
     OriginSet parameters = from.taint & origins->windows & ~OUTSIDE_GLOBAL;
     bool stays_in_parameters =
