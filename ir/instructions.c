@@ -95,15 +95,21 @@ bool is_float_arithmetic(const Stmt *stmt) {
     return computes && mnemonic->type.kind >= CLASS_FLOAT;
 }
 
+bool is_pragma(const Function *function, const Stmt *stmt, const char *word) {
+    if (stmt->kind != STMT_PRAGMA)
+        return false;
+    size_t length = strlen(word);
+    for (uint32_t at = stmt->span.begin; at + length < stmt->span.end; at++)
+        if (memcmp(function->module->source + at, word, length) == 0)
+            return true;
+    return false;
+}
+
 Stmt *byte_mask_of(const Function *function, const Stmt *stmt) {
-    static const char word[] = "used_bytes_mask";
     Stmt *before = stmt->prev;
     while (before && before->kind == STMT_LOC)
         before = before->prev;
-    if (!before || before->kind != STMT_PRAGMA || stmt->kind != STMT_INSTR)
-        return NULL;
-    for (uint32_t at = before->span.begin; at + sizeof word <= before->span.end; at++)
-        if (memcmp(function->module->source + at, word, sizeof word - 1) == 0)
-            return before;
+    if (before && stmt->kind == STMT_INSTR && is_pragma(function, before, "used_bytes_mask"))
+        return before;
     return NULL;
 }

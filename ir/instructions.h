@@ -77,6 +77,9 @@ bool is_float_arithmetic(const Stmt *stmt);
 /* The pragma before a load that says that only some of its bytes matter, or NULL. */
 Stmt *byte_mask_of(const Function *function, const Stmt *stmt);
 
+/* Whether it is a `.pragma` whose text has this word. */
+bool is_pragma(const Function *function, const Stmt *stmt, const char *word);
+
 static inline uint32_t element_size(const Stmt *access) {
     return access->mnemonic->type.bits / 8U;
 }

@@ -11,6 +11,7 @@ core_sources += files(
   'edit.c',
   'fold.c',
   'instructions.c',
+  'occupancy.c',
   'ir.c',
   'lines.c',
   'loops.c',

@@ -169,6 +169,7 @@ const OptionRow library_options[] = {
      "how to load a by-value table at a per-thread index",
      OPTION_CHOOSES(ptxopt_options, settings.divergent_index_global, false)},
     {OPTIONS_PASSES, "--max-registers=N", "ptxas will be given -maxrregcount=N", set_max_registers},
+    {OPTIONS_PASSES, "--relocatable", "ptxas will be given -c", STORES(settings.relocatable, true)},
     {OPTIONS_PASSES, "--keep-stores", "move and remove no global store, for ptxas's -dscm=wt",
      STORES(settings.keep_stores, true)},
 

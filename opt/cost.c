@@ -1,9 +1,10 @@
 #include "opt/cost.h"
 
+#include "ir/occupancy.h"
 #include "opt/analysis/pressure.h"
 
 enum {
-    REGISTER_FILE = 65536,
+    OWN_REGISTERS = 10, /* that ptxas takes beyond the values that are live */
     COMFORTABLE = 96, /* past this a kernel loses more in occupancy than a saved load gives back */
     PREDICATES = 7,
     CARRIED_PREDICATES = 3, /* round a loop, whose body needs the others */
@@ -31,7 +32,7 @@ int64_t price_of_indexing(int64_t frame_size, uint64_t reach, bool is_in_loop) {
     return PRICE_OF_LOCAL_LOAD + (is_in_loop && reach > SELECTED_IN_LOOP ? 0 : PRICE_OF_FRAME);
 }
 
-static int32_t register_limit(const Pass *pass) {
+static uint32_t registers_allowed(const Pass *pass) {
     const Function *function = pass->function;
     uint32_t for_module = pass->optimizer->settings->max_registers;
     uint64_t threads = stated_threads(function) * (function->min_blocks ? function->min_blocks : 1);
@@ -40,6 +41,23 @@ static int32_t register_limit(const Pass *pass) {
         allowed = function->max_registers;
     if (for_module && for_module < allowed)
         allowed = for_module;
+    return allowed < UINT8_MAX ? (uint32_t)allowed : UINT8_MAX;
+}
+
+int32_t most_live_for_same_warps(Pass *pass) {
+    Stretch whole = {0, pass->cfg->stmt_count};
+    uint32_t used = (uint32_t)add_pressure(pass, WORD_FILE, whole, 0) + OWN_REGISTERS;
+    uint32_t sm = pass->module->sm;
+    uint32_t threads = (uint32_t)stated_threads(pass->function);
+    uint32_t warps = resident_warps(sm, used, threads);
+    for (uint32_t most = used; most < registers_allowed(pass); most++)
+        if (resident_warps(sm, most + 1, threads) < warps)
+            return (int32_t)most - OWN_REGISTERS;
+    return INT32_MAX;
+}
+
+static int32_t register_limit(const Pass *pass) {
+    uint32_t allowed = registers_allowed(pass);
     /* ptxas needs some of its own, and schedules loads early. */
     return allowed * 5 / 8 < COMFORTABLE ? (int32_t)(allowed * 5 / 8) : COMFORTABLE;
 }
@@ -54,7 +72,9 @@ static Objection book_registers(Pass *pass, Cost cost) {
              ? add_carried_predicates(pass, cost.loop, 0) + cost.predicates > CARRIED_PREDICATES
              : add_pressure(pass, PREDICATE_FILE, held, 0) + predicates > PREDICATES))
         return NEEDS_PREDICATES;
-    if (add_pressure(pass, WORD_FILE, held, 0) + words > register_limit(pass))
+    int32_t live = add_pressure(pass, WORD_FILE, held, 0) + words;
+    if (live > register_limit(pass) ||
+        (cost.must_keep_warps && live > most_live_for_same_warps(pass)))
         return NEEDS_REGISTERS;
     add_pressure(pass, WORD_FILE, held, words);
     if (predicates && cost.loop)

@@ -24,6 +24,7 @@ typedef struct Cost {
     uint32_t bytes, predicates; /* that it holds in registers, */
     const Stmt *from, *to;      /* between these two */
     const Loop *loop;           /* or else all round this */
+    bool must_keep_warps;       /* it only hides a wait, which more warps would hide too */
 } Cost;
 
 typedef enum Objection {
@@ -40,6 +41,10 @@ Objection weigh(Pass *pass, Cost cost);
 static inline bool pays(Pass *pass, Cost cost) {
     return weigh(pass, cost) == NO_OBJECTION;
 }
+
+/* About how many registers may be live before fewer warps are resident than now. INT32_MAX if a
+ * limit stops ptxas first. */
+int32_t most_live_for_same_warps(Pass *pass);
 
 static inline int64_t price_of_choosing(uint32_t ways) {
     return ((int64_t)ways - 1) * PRICE_OF_CHOICE;

@@ -1,6 +1,7 @@
 core_sources += files(
   'cost.c',
   'eligibility.c',
+  'flights.c',
   'pass.c',
   'phases.c',
   'pipeline.c',

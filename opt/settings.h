@@ -44,6 +44,7 @@ typedef struct Settings {
     bool fallback_traps;
     uint64_t max_rewrites;
     uint32_t max_registers; /* ptxas's -maxrregcount, or 0 */
+    bool relocatable;
     bool keep_stores;
     bool remarks;
     bool verify_each;

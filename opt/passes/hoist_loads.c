@@ -1,8 +1,8 @@
 /* hoist-loads: loads rise above the stores of their block, and so are in flight together.
  *
  * ptxas does that for `.nc` loads, and past stores through the same register. It cannot know what a
- * promise or a test says of the rest. A thread waits once for each run of loads, so a run moves only
- * if all of it can join the one before. */
+ * promise or a test says of the rest. A thread waits once for each run of loads, so a run moves
+ * only if all of it can join the one before. */
 #include "opt/cost.h"
 #include "opt/passes/reuse_loads/events.h"
 #include "opt/passes/reuse_loads/recompute.h"
@@ -73,7 +73,8 @@ static bool raise_run(Hoister *hoister, const Event *top, const Event *first, co
     }
     if (!is_needed)
         return true;
-    if (!pays(pass, (Cost){.bytes = bytes, .from = top->stmt, .to = end[-1].stmt})) {
+    Cost cost = {.bytes = bytes, .from = top->stmt, .to = end[-1].stmt, .must_keep_warps = true};
+    if (!pays(pass, cost)) {
         remark_missed(pass, first->stmt, "too few registers are free to load this sooner", NULL);
         return false;
     }

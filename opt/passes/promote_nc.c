@@ -4,6 +4,7 @@
  * have any way to wait for, or signal to, someone else who does. A `.func` cannot know what its
  * callers write. */
 #include "opt/analysis/alias/origins.h"
+#include "opt/flights.h"
 
 static const char may_alias[] =
     "a store may write the same memory; --restrict promises that parameters do not overlap";
@@ -12,6 +13,7 @@ static const char too_many[] = "the kernel has more pointers than the analysis t
 
 typedef struct Hazards {
     const Stmt *wait;
+    const bool *is_costly;            /* by Stmt.index */
     const Stmt *writer[MOST_ORIGINS]; /* the first that may write each origin's memory */
     uint32_t written_zones;           /* bit 0 stands for all writers that have none */
 } Hazards;
@@ -97,6 +99,9 @@ static void promote_load(Pass *pass, const Hazards *hazards, Stmt *load) {
     const char *why = obstacle(pass, hazards, load, &cause);
     if (why) {
         remark_missed(pass, load, why, cause);
+    } else if (hazards->is_costly[load->index]) {
+        remark_missed(pass, load, "ptxas would load this early, into registers that cost warps",
+                      NULL);
     } else if (begin_rewrite(pass, load, "the load is non-coherent now")) {
         set_modifier(pass->function, load, "weak", NULL, NULL);
         set_modifier(pass->function, load, NULL, "nc", "global");
@@ -121,7 +126,7 @@ static void run(Pass *pass) {
         remark_missed(pass, loads.items[i], may_alias, store);
     if (store)
         return;
-    Hazards hazards = {first_wait(pass)};
+    Hazards hazards = {first_wait(pass), find_costly_flights(pass)};
     if (!hazards.wait)
         find_writers(pass, &hazards);
     EACH_POINTER (load, loads)

@@ -1,5 +1,7 @@
 #include "programs/wrap/demands.h"
 
+#include "ir/occupancy.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 
@@ -29,7 +31,7 @@ static const struct {
 };
 
 /* ptxas raises a lower limit to the fewest. */
-enum { FEWEST_REGISTERS = 24, MOST_REGISTERS = 255, REGISTER_FILE = 65536 };
+enum { FEWEST_REGISTERS = 24, MOST_REGISTERS = 255 };
 
 /* The last value of each, as in ptxas; "" if it has none. */
 typedef struct Values {
@@ -111,9 +113,8 @@ Words flags_for_ptxas(Words ptxas_options) {
     if (reaches_memory(values.of[DEFAULT_STORES]) || reaches_memory(values.of[FORCED_STORES]))
         words_push(&flags, "--keep-stores");
     unsigned long registers = register_limit(&values, is_relocatable);
-    if (registers < MOST_REGISTERS)
+    if (registers < MOST_REGISTERS || *values.of[REGISTERS])
         words_push(&flags, format("--max-registers=%lu", registers));
-    if (!is_relocatable)
-        words_push(&flags, "--assume=one-definition");
+    words_push(&flags, is_relocatable ? "--relocatable" : "--assume=one-definition");
     return flags;
 }

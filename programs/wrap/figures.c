@@ -1,46 +1,19 @@
 #include "programs/wrap/figures.h"
 
+#include "ir/occupancy.h"
 #include "programs/shared/demangle.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Registers are given to a warp in units of 8 a thread, from one of a multiprocessor's partitions
- * (NVIDIA's cuda_occupancy.h). */
-enum { WARP_SIZE = 32, REGISTER_UNIT = 8, REGISTER_FILE = 65536 };
-
 /* By so much ptxas's output varies after any rewrite. */
 enum { NOISE_PERCENT = 2, NOISE_INSTRUCTIONS = 4 };
 
 enum { DECIMAL = 10 };
 
-static unsigned warp_slots(unsigned sm) {
-    if (sm == 75)
-        return 32;
-    return (sm >= 86 && sm <= 89) || sm == 101 || sm >= 110 ? 48 : 64;
-}
-
-static unsigned block_slots(unsigned sm) {
-    if (sm < 50 || sm == 75 || (sm > 80 && sm < 89))
-        return 16;
-    return sm == 89 || sm == 101 || sm >= 110 ? 24 : 32;
-}
-
-static unsigned fewer(unsigned a, unsigned b) {
-    return a < b ? a : b;
-}
-
-/* In whole blocks. Where their size is not known, the most that any launch can keep. */
-static unsigned resident_warps(const PtxasFigures *kernel) {
-    unsigned units =
-        kernel->registers ? (kernel->registers + REGISTER_UNIT - 1) / REGISTER_UNIT : 1;
-    unsigned partitions = kernel->sm == 60 ? 2 : 4;
-    unsigned registers = kernel->sm == 37 ? 2 * REGISTER_FILE : REGISTER_FILE;
-    unsigned warps = partitions * (registers / partitions / (units * REGISTER_UNIT * WARP_SIZE));
-    warps = fewer(warps, warp_slots(kernel->sm));
-    unsigned in_block = (kernel->threads + WARP_SIZE - 1) / WARP_SIZE;
-    return in_block ? in_block * fewer(warps / in_block, block_slots(kernel->sm)) : warps;
+static unsigned warps_of(const PtxasFigures *kernel) {
+    return resident_warps(kernel->sm, kernel->registers, kernel->threads);
 }
 
 /* Raises `*figure` to the number that stands before `unit` in `line`, if there is one. */
@@ -119,10 +92,9 @@ const char *figures_regression(const PtxasFigures *before, const PtxasFigures *a
         return format("its spill stores and loads went from %u and %u bytes to %u and %u",
                       before->spill_stores, before->spill_loads, after->spill_stores,
                       after->spill_loads);
-    if (resident_warps(after) < resident_warps(before))
+    if (warps_of(after) < warps_of(before))
         return format("%u registers in place of %u lower its occupancy from %u warps to %u",
-                      after->registers, before->registers, resident_warps(before),
-                      resident_warps(after));
+                      after->registers, before->registers, warps_of(before), warps_of(after));
     return NULL;
 }
 
@@ -187,7 +159,7 @@ void figures_report(FILE *stream, const char *title, FigureList before, FigureLi
         fprintf(stream, "  %-20s %8s %8s\n", "", "before", "after");
         if (old->sm) {
             print_row(stream, "registers", old->registers, new->registers);
-            print_row(stream, "resident warps", resident_warps(old), resident_warps(new));
+            print_row(stream, "resident warps", warps_of(old), warps_of(new));
             add_kernel(&old_total, old);
             add_kernel(&new_total, new);
             kernels++;

@@ -13,6 +13,7 @@ import pytest
 from tests.support.adoption import (
     COPY,
     HEADER,
+    NVCC,
     PROMOTED,
     call,
     clang,
@@ -168,6 +169,17 @@ def test_one_definition_unless_the_code_is_relocatable(wrapper, tmp_path, option
     spy = fake_ptxas(tmp_path, 'cat "$input"')
     done = wrapper(*options, *ASSEMBLE, flags="", variables=spy)
     assert ("__local_depot" in done.stdout) == bool(options)
+
+
+def test_nc_costs_relocatable_code_no_warps(wrapper, run_program, tmp_path):
+    def registers(done):
+        return int(re.search(r"Used (\d+) registers", done.stderr)[1])
+
+    call(*NVCC, "-ptx", TESTS / "programs/bounded_layers.cu", "-o", tmp_path / "in.ptx")
+    told = wrapper("-c", "-v", *ASSEMBLE)
+    run_program("ptxopt", "--restrict", "in.ptx", "-o", "in.ptx", cwd=tmp_path)
+    untold = wrapper("-c", "-v", *ASSEMBLE, flags="-O0")
+    assert registers(told) <= 32 < registers(untold)
 
 
 def test_command_as_given_is_the_last_resort(wrapper, tmp_path):
