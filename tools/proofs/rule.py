@@ -76,7 +76,7 @@ class Rule:
 
     def optimized(self, optimize: Optimizer) -> str:
         """Stores are what is compared, so they must stay."""
-        flags = (_every_pass(optimize), "--disable=reuse-loads", *self.flags)
+        flags = (_every_pass(optimize), "--disable=reuse-loads,widen-accesses", *self.flags)
         return optimize(kernel(self.body).encode(), *flags).decode()
 
     def check(self, output: str) -> bool:

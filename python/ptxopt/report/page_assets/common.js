@@ -21,6 +21,8 @@ const FINER_COUNTS = [
   { key: "nc", label: "Non-coherent", gain: 0, help: "Global loads by the read-only path" },
   { key: "local", label: "Local", gain: -1, help: "Accesses to local memory" },
   { key: "generic", label: "Generic", gain: -1, help: "Accesses through a generic address" },
+  { key: "waits", label: "Waits", gain: -1, help: "Runs of global loads with no store between" },
+  { key: "threads", label: "Threads", gain: 0, help: "In a block, where the kernel states it" },
 ];
 
 const byId = (id) => document.getElementById(id);
