@@ -191,7 +191,9 @@ Estimate estimate(const Cfg *cfg) {
             continue;
         int64_t size = size_of_block(cfg->order[i]);
         total.size += size;
-        total.delay += delay_in_block(cfg->order[i]) * times_counted(cfg->order[i]);
+        int64_t delay = delay_in_block(cfg->order[i]) * times_counted(cfg->order[i]);
+        total.delay += delay;
+        total.delay_in_loops += cfg->order[i]->loop ? delay : 0;
         total.work += size * times_counted(cfg->order[i]);
     }
     return total;

@@ -66,6 +66,7 @@ typedef struct Estimate {
     int64_t size;
     int64_t work;  /* with those in loops counted several times */
     int64_t delay; /* by accesses to global memory, counted like the work */
+    int64_t delay_in_loops;
 } Estimate;
 
 int64_t times_counted(const Block *block);

@@ -4,6 +4,17 @@
 #include "opt/fast_path/distinct.h"
 #include "opt/overlap/overlap.h"
 
+/* Loops over buffers mostly run more often than `estimate` has it, so their gain counts twice. */
+static bool book_gain(Turn *turn, Estimate plain) {
+    Estimate tested = estimate(turn->pass.cfg);
+    int64_t unseen = plain.delay_in_loops - tested.delay_in_loops;
+    if (time_saved(plain, tested) + unseen <= 0 && !turn->optimizer->settings->passes_were_named)
+        return false;
+    turn->fast_path->unseen_gain += unseen;
+    turn->fast_path->memory_gain += plain.delay - tested.delay;
+    return true;
+}
+
 static bool gains_over(Turn *turn, bool (*test)(Pass *), Estimate plain) {
     Optimizer *optimizer = turn->optimizer;
     Checkpoint before = checkpoint_take(turn->fast_path->arena, turn);
@@ -14,9 +25,7 @@ static bool gains_over(Turn *turn, bool (*test)(Pass *), Estimate plain) {
         settle_phase(turn, KNOWING_MEMORY);
     turn->fast_path->distinct = (Distinct){0};
     forget_zones(&turn->pass);
-    bool is_kept =
-        optimizer->rewrites > before.rewrites && refresh(turn) &&
-        (optimizer->settings->passes_were_named || time_saved(plain, estimate(turn->pass.cfg)) > 0);
+    bool is_kept = optimizer->rewrites > before.rewrites && refresh(turn) && book_gain(turn, plain);
     if (!is_kept)
         checkpoint_restore(&before, turn);
     /* The analyses may hold what the test showed. */
