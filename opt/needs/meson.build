@@ -1,1 +1,1 @@
-core_sources += files('alignment.c', 'bounds.c', 'entry.c', 'idioms.c', 'needs.c', 'reach.c', 'roles.c')
+core_sources += files('alignment.c', 'bounds.c', 'countdowns.c', 'entry.c', 'idioms.c', 'needs.c', 'reach.c', 'roles.c')

@@ -5,6 +5,7 @@
 #include "opt/needs/reach.h"
 
 #include "ir/names.h"
+#include "opt/needs/countdowns.h"
 #include "opt/needs/idioms.h"
 #include "opt/needs/roles.h"
 
@@ -223,6 +224,9 @@ static Reach reach_of_result(Proof *proof, ValueId id) {
         return reach_of_testable(proof, id, range_in(proof->scalars, id, block));
     if (!def)
         return UNKNOWN_REACH;
+    Tick tick;
+    if (as_tick(proof->pass->ssa, def, &tick))
+        return up_to(value_within(proof, tick.left, block, 0, signed_most(width_of(proof, id))), 0);
     char axis = axis_of_global_index(proof->scalars, id);
     if (axis)
         return reach_of_global_index(proof, id, axis);
@@ -324,6 +328,18 @@ static Reach reach_by_count(Proof *proof, ValueId id, const Loop *loop, Reach st
     return reach_sum(proof, start, reach_product(proof, step, repeats));
 }
 
+/* It never rises, and stops at 0. So it also bounds how often it ticks. */
+static Reach reach_of_countdown(Proof *proof, ValueId id, const Loop *loop) {
+    Reach start = reach_of_ways_in(proof, id, loop);
+    return up_to(reach_limited(proof, start, 0, signed_most(width_of(proof, id))), 0);
+}
+
+static Reach reach_of_follower(Proof *proof, ValueId id, const Loop *loop, Follower follower) {
+    Reach step = reach_at(proof, follower.step, loop->header, width_of(proof, id));
+    Reach gain = reach_product(proof, step, reach_of_countdown(proof, follower.countdown, loop));
+    return gain.is_known ? reach_sum(proof, reach_of_ways_in(proof, id, loop), gain) : gain;
+}
+
 static Reach reach_of_phi(Proof *proof, ValueId id) {
     const Block *block = home_of(proof->pass->ssa, id);
     const Loop *loop = is_header(block) ? block->loop : NULL;
@@ -332,6 +348,11 @@ static Reach reach_of_phi(Proof *proof, ValueId id) {
             return held->reach;
     if (proof->pass->cfg->irreducible || block->pred_count > MOST_TRIED || (loop && !loop->latch))
         return UNKNOWN_REACH;
+    Follower follower;
+    if (loop && is_countdown(proof->pass->ssa, id, loop))
+        return reach_of_countdown(proof, id, loop);
+    if (loop && as_follower(proof->pass->ssa, id, loop, &follower))
+        return reach_of_follower(proof, id, loop, follower);
     Reach start = reach_of_ways_in(proof, id, loop);
     if (!loop || !start.is_known)
         return start;

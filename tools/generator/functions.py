@@ -174,6 +174,7 @@ INDEX_THEMES: tuple[tuple[Step, ...], ...] = (
     (indices.divide, indices.divide, indices.arithmetic, index_loops.loop),
     (indices.divide, indices.floor_divide, indices.bounds_check, indices.overwrite),
     (index_loops.loop, index_loops.loop, indices.strided, indices.arithmetic),
+    (index_loops.python_range, index_loops.python_range, indices.negative_index),
     (indices.bounds_check, indices.bounds_check, indices.negative_index, indices.arithmetic),
     (indices.neighbours, indices.strided, indices.negative_index, indices.bounds_check),
     (indices.cooperate, indices.divide, index_loops.loop, indices.overwrite),

@@ -100,3 +100,40 @@ def loop(body: Body) -> None:
     body.place(end)
     if body.chance(0.4):
         body.indices.append((kind, counter))
+
+
+def _tick(body: Body, kind: str, left: str) -> tuple[str, str]:
+    """The count less one unless it is 0, and the predicate for that; or a near miss."""
+    test, edge = body.pick((("gt", 0), ("gt", 0), ("ne", 0), ("ge", 1)))
+    if body.chance(0.06):
+        test, edge = body.pick((("ge", 0), ("gt", -1), ("ne", 1), ("eq", 0)))
+    falls = body.compute("p", f"setp.{test}.s{BITS[kind]}", left, edge)
+    amount = -2 if body.chance(0.03) else -1
+    choice = f"!{falls}" if body.chance(0.03) else falls
+    return integer(body, kind, "add", left, integer(body, kind, "selp", amount, 0, choice)), falls
+
+
+def python_range(body: Body) -> None:
+    """As Numba has it: the index gains its step only while a count falls."""
+    kind, head = some_kind(body), body.label()
+    step = size(body, kind) if body.chance(0.4) else body.pick((1, 1, 4, -1))
+    count = body.pick((size(body, kind), index(body, kind), body.below(6)))
+    first = body.pick((0, 1, index(body, kind), scalar(body, kind)))
+    left, counter = (integer(body, kind, "mov", start) for start in (count, first))
+    fuel = body.compute("r", "mov.u32", body.pick((2, 4)))
+    body.fixed.update((left, counter, fuel))
+    body.place(head)
+    with body.region():
+        rest, at = left, counter
+        for _ in range(body.pick((1, 2, 4))):
+            rest, falls = _tick(body, kind, rest)
+            for _ in range(2 if body.chance(0.06) else 1):
+                gain = (0, step) if body.chance(0.04) else (step, 0)
+                at = integer(body, kind, "add", at, integer(body, kind, "selp", *gain, falls))
+            body.indices.append((kind, body.pick((at, at, at, rest))))
+            body.pick((indices.negative_index, indices.divide, indices.strided))(body)
+        body.emit(f"mov.b{BITS[kind]} {left}, {rest}")
+        body.emit(f"mov.b{BITS[kind]} {counter}, {at}")
+    body.emit(f"add.s32 {fuel}, {fuel}, -1")
+    body.emit(f"@{body.compute('p', 'setp.ne.s32', fuel, 0)} bra {head}")
+    body.indices.append((kind, counter))

@@ -226,11 +226,24 @@ static Interval evaluate_binary(Scalars *scalars, const Stmt *def) {
     }
 }
 
+/* `x - (x & -2^k)` is the remainder that floor division by 2^k looks at. */
+static bool keeps_low_bits(const Ssa *ssa, const Stmt *def, int64_t *mask) {
+    Operand *whole;
+    Operand *again;
+    Stmt *rounded;
+    return MATCH(ssa, def, OP_SUB, REGISTER(&whole),
+                 RESULT_OF(&rounded, OP_AND, REGISTER(&again), CONSTANT(mask))) &&
+           *mask < 0 && strip_copies(ssa, whole->value) == strip_copies(ssa, again->value);
+}
+
 static Interval evaluate(Scalars *scalars, const Stmt *def, unsigned bits) {
     enum { WIDEST_ACCESS_ALIGNMENT = 16 };
     const Mnemonic *mnemonic = def->mnemonic;
     Linear linear;
     int64_t length;
+    int64_t mask;
+    if (keeps_low_bits(scalars->ssa, def, &mask) && mnemonic->type.bits == bits)
+        return interval_between(0, ~mask, 1);
     if (as_linear(def, &linear))
         return interval_add(
             addend_range(scalars, def, &linear, 0),

@@ -15,8 +15,8 @@ static Widening plan_asking(Pieces *pieces, Asking asks) {
 }
 
 /* A launch that fails the test loses the kernel's other gains too. So each further kind of
- * condition must save a share of the kernel's time, beyond its own. Odd pitches are common, so those
- * must also make up for what the tests of overlap have gained. */
+ * condition must save a share of the kernel's time, beyond its own. Odd pitches are common, so
+ * those must also make up for what the tests of overlap have gained. */
 static Widening choose_plan(Pieces *pieces) {
     static const int percent_asked[] = {[ASKS_POINTERS] = 2, [ASKS_PITCHES] = 15};
     Pass *pass = pieces->alignments.pass;

@@ -31,6 +31,13 @@ def _negative_indices() -> Iterator[Rule]:
     yield Rule("sign-mask-too-low", "shr.s32 %y, %i, 30; and.b32 %y, %y, %n; keep %y;")
     yield Rule("sign-bit", "and.b32 %y, %i, -2147483648; keep %y;", "and")
     yield Rule("floor-division", FLOOR, "xor|selp")
+    sign = "shr.s32 %y, %x, 31; keep %y;"
+    rest = "and.b32 %m, %a, -32; sub.s32 %x, %a, %m;"
+    yield Rule("floor-division-by-a-mask", rest + sign, "shr", O2)
+    yield Rule("mask-of-another", rest.replace("%m, %a", "%m, %b") + sign, "", O2)
+    tick = "setp.gt.s32 %p, %i, 0; selp.b32 %less, -1, 0, %p; add.s32 %x, %i, %less;"
+    yield Rule("countdown", tick + sign, "shr")
+    yield Rule("countdown-past-zero", tick.replace("gt", "ge") + sign)
 
 
 def _comparisons() -> Iterator[Rule]:
