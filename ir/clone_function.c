@@ -74,6 +74,7 @@ Function *clone_function(Function *original, const char *suffix) {
     clone->has_locations = original->has_locations;
     clone->has_calls = original->has_calls;
     clone->hides_module_names = original->hides_module_names;
+    clone->hides_specials = original->hides_specials;
     clone->hides_distances = original->hides_distances;
     clone->annotations = original->annotations;
     clone->span = original->span;

@@ -242,6 +242,7 @@ struct Function {
     bool has_calls;
     bool hides_distances;    /* a trial may have made one between two buffers look like an index */
     bool hides_module_names; /* so a pass cannot be sure of naming a module symbol in it */
+    bool hides_specials;     /* the same for special registers */
     uint32_t annotations;
     Function *alias_of;
     Function *clone_of;

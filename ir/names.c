@@ -54,6 +54,16 @@ const Special *special_named(const char *text, size_t length) {
     return NULL;
 }
 
+bool hides_special(const Name *name) {
+    const char *text = name->text;
+    for (size_t i = 0; text[0] == '%' && name->length >= strlen("%tid") && i < COUNT_OF(specials);
+         i++)
+        if (strncmp(specials[i].name, text, name->length) == 0 &&
+            strcspn(specials[i].name, ".") == name->length)
+            return true;
+    return false;
+}
+
 static uint64_t load_bytes(const char *text, size_t size) {
     uint64_t word = 0;
     memcpy(&word, text, size);

@@ -11,4 +11,7 @@ const Mnemonic *mnemonic_intern(Module *module, const char *text, size_t length)
 /* NULL for one that may change between reads and has no known bound, such as %clock. */
 const Special *special_named(const char *text, size_t length);
 
+/* Whether declaring this name hides one of those, as `%tid` does. */
+bool hides_special(const Name *name);
+
 #endif

@@ -242,9 +242,11 @@ static void mark_ambiguous_names(Function *function) {
             label->ambiguous = label->name->label->ambiguous = true;
         label->name->label = label;
         function->hides_module_names |= label->name->symbol != NULL;
+        function->hides_specials |= hides_special(label->name);
     }
     for (uint32_t i = 0; i < function->symbols.count; i++) {
         Symbol *symbol = function->symbols.items[i];
+        function->hides_specials |= !symbol->is_range && hides_special(symbol->name);
         if (symbol->prefix && symbol->prefix->range_owner == function)
             symbol->shadowed = true; /* perhaps: an inner `x<4>` hides an outer `x1` */
         if (symbol->name->label)

@@ -168,6 +168,9 @@ void try_fast_path(Turn *turn) {
     if (trial.constants.count || trial.tests_anything || trial.pairs) {
         if (is_tuned(function))
             trial.verdict = "an earlier run has tuned this function";
+        else if (function->hides_specials)
+            trial.verdict =
+                "a name in this function hides a special register, which a test may need";
         else if (turn->optimizer->rewrites < settings->max_rewrites)
             hold_trial(&trial);
     }

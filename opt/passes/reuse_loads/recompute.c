@@ -20,13 +20,13 @@ static bool is_nameable(const Pass *pass, const Symbol *symbol, Earlier place) {
 }
 
 /* `budget` bounds the recursion. */
-static bool can_compute(const Pass *pass, const Operand *operand, Earlier place,
-                               int *budget) {
+static bool can_compute(const Pass *pass, const Operand *operand, Earlier place, int *budget) {
     if (operand->kind == OPERAND_SYMBOL)
         return is_nameable(pass, operand->symbol, place);
     if (operand->kind != OPERAND_REGISTER)
         return operand->kind == OPERAND_INTEGER ||
-               (operand->kind == OPERAND_SPECIAL && operand->special->fixed);
+               (operand->kind == OPERAND_SPECIAL && operand->special->fixed &&
+                !pass->function->hides_specials);
     if (!is_made_later(pass, operand, place))
         return !operand->reg->pinned && is_nameable(pass, operand->reg->symbol, place);
     const Stmt *def = definition_of(pass->ssa, operand->value);
@@ -49,7 +49,8 @@ bool can_compute_at(const Pass *pass, const Operand *operand, Earlier place) {
     return can_compute(pass, operand, place, &budget);
 }
 
-/* A value that is made earlier is in its register all the way to its use, or there would be a phi. */
+/* A value that is made earlier is in its register all the way to its use, or there would be a phi.
+ */
 Operand compute_at(const Pass *pass, Builder *at, Operand operand, Earlier place) {
     if (!is_made_later(pass, &operand, place))
         return operand;
