@@ -103,3 +103,17 @@ def test_variables_share_bits_too(optimize):
         {reads} st.global.u32 [v140], sum; ret; }}"""
     coherent = re.findall(r"ld\.global\.u32 r, \[(\w+)\]", optimize(ptx.encode()).decode())
     assert coherent == ["v140"]
+
+
+@pytest.mark.parametrize(("test", "promoted"), [("ne.u64 q, a, 0", {1}), ("ne.u64 q, a, b", set())])
+def test_a_callee_may_compare_inputs_that_have_no_bit(test, promoted, optimize):
+    inputs = ", ".join(f".reg .b64 i{i}" for i in range(60))
+    ptx = f"""{HEADER}.visible .func f({inputs}, .reg .b64 a, .reg .b64 b) {{
+        .reg .b64 sum; .reg .pred q;
+        {"".join(f"mov.b64 sum, i{i};" for i in range(60))}
+        setp.{test}; @q trap; ret; }}
+        .visible .entry k(.param .u64 out, .param .u64 in) {{ .reg .b64 p<2>, z; .reg .b32 r;
+        ld.param.u64 p0, [out]; ld.param.u64 p1, [in]; mov.b64 z, 0;
+        call f, ({"z, " * 60} p0, p1);
+        ld.global.u32 r, [p1]; st.global.u32 [p0], r; ret; }}"""
+    assert non_coherent(optimize(ptx.encode(), "--restrict", "--passes=promote-nc")) == promoted

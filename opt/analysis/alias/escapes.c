@@ -64,9 +64,7 @@ static void find_call_escapes(Pass *pass, Origins *origins, const Stmt *call) {
         if (!summary || i >= 64 || (summary->keeps_inputs >> i & 1))
             escape_value(origins, passed, call);
         /* Given a parameter's address, even a reader can load the pointers in it. */
-        escape(origins,
-               summary ? passed.taint & origins_of_kind(origins, ORIGIN_PARAMETER) : passed.taint,
-               call);
+        escape(origins, summary ? passed.taint & parameter_addresses(origins) : passed.taint, call);
     }
 }
 
@@ -121,7 +119,7 @@ static void find_escapes_in(Pass *pass, Origins *origins, const Stmt *stmt) {
         if (operand != address && !only_reads)
             escape_value(origins, provenance, stmt);
         else if (operand == address && !is_followed)
-            escape(origins, provenance.taint & origins_of_kind(origins, ORIGIN_PARAMETER), stmt);
+            escape(origins, provenance.taint & parameter_addresses(origins), stmt);
     }
 }
 

@@ -11,8 +11,13 @@ static OriginSet pointers_in(const Origins *origins, Provenance value) {
     return (is_index(value) ? value.taint : value.bases) & origins->pointers;
 }
 
+/* What found no bit counts as a window elsewhere, but it may just as well be a pointer. */
+static OriginSet sure_windows(const Origins *origins) {
+    return origins->windows & ~ORIGIN_BIT(ORIGIN_OVERFLOW);
+}
+
 static OriginSet side_of(const Origins *origins, Provenance value) {
-    return (value.terms & ~origins->windows) | pointers_in(origins, value);
+    return (value.terms & ~sure_windows(origins)) | pointers_in(origins, value);
 }
 
 /* A compiler that wants a difference in 32 bits loads only the low half of a pointer. */
@@ -86,9 +91,11 @@ static OriginSet related_by_call(Pass *pass, Origins *origins, const Stmt *call)
     return related;
 }
 
-/* A pointer that is picked by an index may be any that it overlaps. */
+/* A pointer that is picked by an index may be any that it overlaps; with no bit, any at all. */
 static OriginSet with_overlapping(const Origins *origins, OriginSet set) {
     OriginSet words = set ? origins_of_kind(origins, ORIGIN_WORD) : 0;
+    if (set & ORIGIN_BIT(ORIGIN_OVERFLOW))
+        return set | words;
     EACH_BIT (picked, set & words)
         EACH_BIT (other, words)
             if (words_overlap(&origins->items[picked], &origins->items[other]))
@@ -124,6 +131,7 @@ static void find_pointers(Pass *pass, Origins *origins) {
         origins->pointers |= based_on(pass, origins, stmt);
     origins->pointers =
         with_overlapping(origins, origins->pointers) & ~origins->windows & ~ELSEWHERE;
+    origins->pointers |= ORIGIN_BIT(ORIGIN_OVERFLOW);
 }
 
 static bool may_be_restricted(const Pass *pass) {
@@ -163,6 +171,6 @@ bool may_join_group(const Pass *pass, const Stmt *stmt) {
 bool joins_group(Pass *pass, Origins *origins, const Stmt *stmt) {
     OriginSet related = with_overlapping(origins, related_by(pass, origins, stmt));
     /* Two loaded values may prove to be parameters, once their frame is in registers. */
-    return !has_one_bit_at_most(related) || (related & shared_bits(origins)) ||
-           (related == ELSEWHERE && origins->escaped) || (related && !pass->function->is_kernel);
+    return may_be_several(origins, related) || (related == ELSEWHERE && origins->escaped) ||
+           (related && !pass->function->is_kernel);
 }

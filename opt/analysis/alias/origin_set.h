@@ -112,6 +112,15 @@ static inline OriginSet shared_bits(const Origins *origins) {
     return origins->pools | ORIGIN_BIT(ORIGIN_OVERFLOW);
 }
 
+static inline bool may_be_several(const Origins *origins, OriginSet set) {
+    return !has_one_bit_at_most(set) || (set & shared_bits(origins));
+}
+
+/* Those that may be the address of a kernel's parameter. */
+static inline OriginSet parameter_addresses(const Origins *origins) {
+    return origins->windows & ~OUTSIDE_GLOBAL;
+}
+
 static inline bool is_index(Provenance a) {
     return a.bits <= INDEX_BITS;
 }

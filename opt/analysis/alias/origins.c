@@ -186,7 +186,7 @@ static Footprint writes_of_call(Pass *pass, const Stmt *call) {
         Provenance argument = argument_provenance(pass, origins, &arguments.items[i]);
         if (i >= 64 || (summary->writes_inputs >> i & 1))
             written.origins |= pointed_into(origins, argument);
-        else if (lowest_bit(argument.taint & ~ELSEWHERE) != (argument.taint & ~ELSEWHERE))
+        else if (may_be_several(origins, argument.taint & ~ELSEWHERE))
             passed |= argument.taint;
     }
     /* What the callee takes for an index may be the distance to another buffer. */

@@ -247,7 +247,7 @@ static Provenance converted(const Pass *pass, const Origins *origins, const Mnem
         a.spaces = ANY_SPACE;
         return mixed(pass, origins, a, 64);
     }
-    OriginSet bases = cvta->space == SPACE_PARAM ? a.taint & origins->windows & ~OUTSIDE_GLOBAL
+    OriginSet bases = cvta->space == SPACE_PARAM ? a.taint & parameter_addresses(origins)
                                                  : ORIGIN_BIT(kinds[cvta->space]);
     bases = bases ? bases : ELSEWHERE;
     /* An address within a window is a small number. */

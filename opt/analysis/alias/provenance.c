@@ -196,10 +196,10 @@ static Provenance evaluate_load(Pass *pass, Origins *origins, ValueId id) {
     if (parameter)
         return parameter_bytes(pass, origins, id, parameter);
     if (address->kind == OPERAND_REGISTER &&
-        !(origins->of[address->value].taint & origins->windows & ~OUTSIDE_GLOBAL))
+        !(origins->of[address->value].taint & parameter_addresses(origins)))
         return loaded(pass, origins, load);
     Provenance from = provenance_at(pass, origins, address);
-    OriginSet parameters = from.taint & origins->windows & ~OUTSIDE_GLOBAL;
+    OriginSet parameters = from.taint & parameter_addresses(origins);
     bool stays_in_parameters =
         parameters && (space == SPACE_PARAM || !((from.bases & ~parameters) ||
                                                  (from.traits & (MAY_LACK_BASE | ADDS_BASE))));

@@ -19,7 +19,7 @@ static Provenance as_passed(Pass *pass, const Operand *argument) {
         value.spaces = ANY_SPACE;
         value.taint |= ORIGIN_BIT(ORIGIN_SHARED);
     }
-    bool is_other_window = value.taint & origins->windows & ~OUTSIDE_GLOBAL;
+    bool is_other_window = value.taint & parameter_addresses(origins);
     value.taint = (value.taint & OUTSIDE_GLOBAL) | (is_other_window ? ORIGIN_BIT(ORIGIN_LOCAL) : 0);
     value.bases = value.terms = 0;
     return value;

@@ -22,7 +22,7 @@ Summary summarize_function(Pass *pass) {
         written |= writes_of(pass, stmt).origins;
     }
     OriginSet words = origins_of_kind(origins, ORIGIN_WORD);
-    OriginSet kept = origins->escaped;
+    OriginSet kept = origins->escaped | (origins->compared & ORIGIN_BIT(ORIGIN_OVERFLOW));
     /* Its callers cannot tell what an argument was compared with, unless it is another. */
     EACH_BIT (bit, words) {
         OriginSet group = origins->items[bit].group;
