@@ -132,9 +132,10 @@ static const Operand *lasting_address(const Pass *pass, const HeldRegion *region
         const Operand *address = address_of(region->members.items[i]->stmt);
         const Stmt *def =
             address->kind == OPERAND_REGISTER ? definition_of(pass->ssa, address->value) : NULL;
-        bool lasts = def && pass->ssa->def_count[address->reg->id] == 1 &&
-                     can_name(pass->function, address->reg->symbol, pass->function->last) &&
-                     address->reg->symbol->declaration && !address->reg->symbol->declaration->block;
+        bool lasts =
+            def && pass->ssa->def_count[address->reg->id] == 1 &&
+            can_name(pass->function, address->reg->symbol, pass->function->last) &&
+            (!address->reg->symbol->declaration || !address->reg->symbol->declaration->block);
         for (uint32_t m = 0; lasts && m < region->members.count; m++)
             lasts = !region->members.items[m]->is_store ||
                     stmt_dominates(pass->cfg, def, region->members.items[m]->stmt);
