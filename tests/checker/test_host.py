@@ -14,6 +14,8 @@ from tools.process import output_of
 HOST = TESTS / "host"
 PAGE = 4096
 FLOATS = {"f32": ("<f", 2e-5), "f64": ("<d", 1e-12)}
+# Those of bits/ are written in inline PTX.
+NAMES = [name for name in kernels.launched_names() if not name.startswith("bits/")]
 
 
 def identifier(name):
@@ -36,7 +38,7 @@ def wrapped(name):
 
 @pytest.fixture(scope="session")
 def replay():
-    sources, uses = zip(*map(wrapped, kernels.launched_names()), strict=True)
+    sources, uses = zip(*map(wrapped, NAMES), strict=True)
     lines = ['#include "device.h"', *chain(*sources), "void register_kernels() {", *chain(*uses)]
     text = "\n".join([*lines, "}"]).encode()
 
@@ -94,7 +96,7 @@ def assert_alike(element, ours, theirs):
         )
 
 
-@pytest.mark.parametrize("name", kernels.launched_names())
+@pytest.mark.parametrize("name", NAMES)
 def test_executor_computes_what_the_host_does(name, producer, compare, replay):
     ptx, launches = kernels.ptx(name, producer).read_bytes(), kernels.launch_file(name)
     # Of a pair, the other form differs only in how it gets its arguments.
