@@ -32,6 +32,8 @@ const char *cuda_open(Cuda *cuda, const char *library) {
     void *context = NULL;
     int error = cuda->cuInit(0);
     if (!error)
+        error = cuda->cuDriverGetVersion(&cuda->version);
+    if (!error)
         error = cuda->cuDeviceGet(&cuda->device, 0);
     if (!error)
         error = cuda->cuDeviceGetName(cuda->device_name, sizeof cuda->device_name, cuda->device);

@@ -14,6 +14,7 @@ enum {
     CUDA_ERROR_NOT_FOUND = 500,
     CUDA_ERROR_LAUNCH_FAILED = 719,
     CUDA_ERROR_NOT_SUPPORTED = 801,
+    CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE = 38,
     CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
 };
 
@@ -21,8 +22,10 @@ enum {
 #define CUDA_FUNCTIONS(X)                                                                          \
     X(cuInit, unsigned flags)                                                                      \
     X(cuGetErrorString, int error, const char **text)                                              \
+    X(cuDriverGetVersion, int *version)                                                            \
     X(cuDeviceGet, int *device, int ordinal)                                                       \
     X(cuDeviceGetName, char *name, int size, int device)                                           \
+    X(cuDeviceGetAttribute, int *value, int attribute, int device)                                 \
     X(cuDevicePrimaryCtxRetain, void **context, int device)                                        \
     X(cuDevicePrimaryCtxRelease_v2, int device)                                                    \
     X(cuCtxSetCurrent, void *context)                                                              \
@@ -35,6 +38,7 @@ enum {
     X(cuMemFree_v2, uint64_t address)                                                              \
     X(cuMemcpyHtoD_v2, uint64_t to, const void *from, size_t size)                                 \
     X(cuMemcpyDtoH_v2, void *to, uint64_t from, size_t size)                                       \
+    X(cuMemcpyDtoD_v2, uint64_t to, uint64_t from, size_t size)                                    \
     X(cuLaunchKernel, void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,           \
       unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared, void *stream,         \
       void **arguments, void **extra)                                                              \
@@ -47,7 +51,7 @@ typedef struct Cuda {
     CUDA_FUNCTIONS(AS_MEMBER)
 #undef AS_MEMBER
     char device_name[256];
-    int device;
+    int device, version;
 } Cuda;
 
 /* Loads the driver and makes its first device current. Returns NULL, or why there is none. */

@@ -8,18 +8,33 @@
 #include "programs/bench/cuda.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define AS_PROTOTYPE(name, ...) int name(__VA_ARGS__);
 CUDA_FUNCTIONS(AS_PROTOTYPE)
 
-typedef struct Kernel {
+enum { CACHE_BYTES = 8192, MAX_ALLOCATIONS = ZONE_LIMIT - ZONE_BUFFERS };
+
+typedef struct Variable {
+    const Symbol *symbol;
+    uint64_t address;
+    const uint8_t *initial;
+} Variable;
+
+/* Each load of a module has variables of its own. */
+typedef struct Instance {
     const Module *module;
+    LIST(Variable) variables;
+} Instance;
+
+typedef struct Kernel {
+    const Instance *instance;
     const Function *function;
 } Kernel;
 
 /* The driver's interface has no argument for a device's state. An allocation's address is that of
- * the executor's buffer with its index; those with a name are a module's variables. */
+ * the executor's buffer with its index. As on a GPU, no launch runs after one that has failed. */
 static struct {
     Heap heap;
     Arena arena;
@@ -45,15 +60,37 @@ static uint8_t *bytes_at(uint64_t address, size_t size) {
     return (uint8_t *)allocation->bytes + offset;
 }
 
-static uint64_t allocate(const char *name, size_t size) {
-    PUSH(&device.arena, device.allocations,
-         (LaunchContents){
-             .name = name, .size = size, .bytes = NEW_ARRAY(&device.arena, uint8_t, size)});
-    return zone_base(ZONE_BUFFERS + device.allocations.count - 1);
+static uint64_t allocate(size_t size) {
+    uint32_t index = 0;
+    while (index < device.allocations.count && device.allocations.items[index].bytes)
+        index++;
+    if (index == device.allocations.count)
+        PUSH(&device.arena, device.allocations, (LaunchContents){0});
+    uint8_t *bytes = index < MAX_ALLOCATIONS ? calloc(size, 1) : NULL;
+    if (!bytes)
+        heap_exhausted(&device.heap);
+    device.allocations.items[index] = (LaunchContents){.size = size, .bytes = bytes};
+    return zone_base(ZONE_BUFFERS + index);
+}
+
+static Variable *variable_of(const Instance *instance, const Symbol *symbol) {
+    EACH_OF (variable, instance->variables)
+        if (variable->symbol == symbol)
+            return variable;
+    return NULL;
+}
+
+/* The executor keeps a module's variables at addresses of its own. */
+static uint8_t *byte_for(const Kernel *kernel, const ExecProgram *program, uint64_t address) {
+    const PlacedVariable *placed =
+        zone_of(address) == ZONE_VARIABLES ? program_variable_at(program, address) : NULL;
+    const Variable *variable = placed ? variable_of(kernel->instance, placed->symbol) : NULL;
+    return bytes_at(variable ? variable->address + (address - placed->address) : address, 1);
 }
 
 static int run_launch(Arena *arena, const Kernel *kernel, const KernelLaunch *launch) {
-    const ExecProgram *program = program_build(arena, kernel->module, kernel->function, NULL);
+    const ExecProgram *program =
+        program_build(arena, kernel->instance->module, kernel->function, NULL);
     device.failure = program->refusal;
     if (program->refusal)
         return CUDA_ERROR_LAUNCH_FAILED;
@@ -68,8 +105,9 @@ static int run_launch(Arena *arena, const Kernel *kernel, const KernelLaunch *la
     for (uint32_t i = 0; i < run->memory.all.count; i++) {
         const MemoryPage *page = run->memory.all.items[i];
         for (unsigned at = 0; at < PAGE_BYTES; at++) {
-            uint8_t *byte =
-                page->cells[at].state & CELL_WRITTEN ? bytes_at(page->address + at, 1) : NULL;
+            uint8_t *byte = page->cells[at].state & CELL_WRITTEN
+                                ? byte_for(kernel, program, page->address + at)
+                                : NULL;
             if (byte)
                 *byte = page->cells[at].bits;
         }
@@ -80,9 +118,15 @@ static int run_launch(Arena *arena, const Kernel *kernel, const KernelLaunch *la
 static int launch_kernel(const Kernel *kernel, KernelLaunch *launch, void **arguments) {
     Arena arena = {.heap = &device.heap};
     launch->buffers = device.allocations;
-    for (uint32_t i = device.allocations.count; i-- > 0;)
-        if (device.allocations.items[i].name)
-            PUSH(&arena, launch->variables, device.allocations.items[i]);
+    /* An initializer may hold addresses, which differ by kernel, so the executor reads it anew. */
+    EACH_OF (variable, kernel->instance->variables) {
+        const Symbol *symbol = variable->symbol;
+        const uint8_t *bytes = bytes_at(variable->address, symbol->size);
+        if (memcmp(bytes, variable->initial, symbol->size) != 0)
+            PUSH(
+                &arena, launch->variables,
+                (LaunchContents){.name = symbol->name->text, .size = symbol->size, .bytes = bytes});
+    }
     for (uint32_t i = 0; i < kernel->function->inputs.count; i++)
         PUSH(&arena, launch->arguments,
              (LaunchContents){.size = declared_size(kernel->function->inputs.items[i]),
@@ -96,49 +140,85 @@ int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned gr
                    unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
                    void *stream, void **arguments, void **extra) {
     RETURN_IF_EXHAUSTED();
+    if (device.failure)
+        return CUDA_ERROR_LAUNCH_FAILED;
     KernelLaunch launch = {.grid = {grid_x, grid_y, grid_z},
                            .block = {block_x, block_y, block_z},
                            .dynamic_shared = shared};
     return stream || extra ? CUDA_ERROR_NOT_SUPPORTED : launch_kernel(function, &launch, arguments);
 }
 
+static void initialize_variables(Instance *instance, const Function *kernel) {
+    Arena arena = {.heap = &device.heap};
+    const ExecProgram *program = program_build(&arena, instance->module, kernel, NULL);
+    EACH_OF (placed, program->variables) {
+        Variable *variable = variable_of(instance, placed->symbol);
+        if (!variable || !placed->initial)
+            continue;
+        size_t size = variable->symbol->size;
+        variable->initial = arena_copy(&device.arena, placed->initial, size);
+        memcpy(bytes_at(variable->address, size), placed->initial, size);
+    }
+    arena_release(&arena);
+}
+
+static Instance *instantiate(const Module *module) {
+    Instance *instance = NEW(&device.arena, Instance);
+    instance->module = module;
+    EACH_POINTER (symbol, module->symbols)
+        if ((symbol->space == SPACE_GLOBAL || symbol->space == SPACE_CONST) && symbol->size)
+            PUSH(&device.arena, instance->variables,
+                 (Variable){symbol, allocate(symbol->size),
+                            NEW_ARRAY(&device.arena, uint8_t, symbol->size)});
+    EACH_POINTER (function, module->functions)
+        if (function->is_kernel && function->first && instance->variables.count)
+            initialize_variables(instance, function);
+    return instance;
+}
+
 int cuModuleLoadData(void **module, const void *image) {
     RETURN_IF_EXHAUSTED();
     ParseError error;
-    *module = parse_module(&device.heap, arena_string(&device.arena, image, strlen(image)),
-                           strlen(image), &(ParseOptions){.keep_initializers = true}, &error);
-    return *module ? CUDA_SUCCESS : CUDA_ERROR_INVALID_PTX;
+    const Module *parsed =
+        parse_module(&device.heap, arena_string(&device.arena, image, strlen(image)), strlen(image),
+                     &(ParseOptions){.keep_initializers = true}, &error);
+    *module = parsed ? instantiate(parsed) : NULL;
+    return parsed ? CUDA_SUCCESS : CUDA_ERROR_INVALID_PTX;
 }
 
 int cuModuleGetFunction(void **function, void *module, const char *name) {
     RETURN_IF_EXHAUSTED();
-    const Symbol *symbol = find_module_symbol(module, name);
+    const Instance *instance = module;
+    const Symbol *symbol = find_module_symbol(instance->module, name);
     if (!symbol || symbol->space != SPACE_CODE || !symbol->function->is_kernel)
         return CUDA_ERROR_NOT_FOUND;
-    *function = arena_copy(&device.arena, &(Kernel){module, symbol->function}, sizeof(Kernel));
+    *function = arena_copy(&device.arena, &(Kernel){instance, symbol->function}, sizeof(Kernel));
     return CUDA_SUCCESS;
 }
 
 int cuModuleGetGlobal_v2(uint64_t *address, size_t *size, void *module, const char *name) {
-    RETURN_IF_EXHAUSTED();
-    const Symbol *symbol = find_module_symbol(module, name);
-    if (!symbol)
+    const Instance *instance = module;
+    const Variable *variable = variable_of(instance, find_module_symbol(instance->module, name));
+    if (!variable)
         return CUDA_ERROR_NOT_FOUND;
-    *size = symbol->size;
-    *address = allocate(symbol->name->text, symbol->size);
+    *size = variable->symbol->size;
+    *address = variable->address;
     return CUDA_SUCCESS;
 }
 
 int cuMemAlloc_v2(uint64_t *address, size_t size) {
     RETURN_IF_EXHAUSTED();
-    *address = allocate(NULL, size);
+    if (size == 0)
+        return CUDA_ERROR_INVALID_VALUE;
+    *address = allocate(size);
     return CUDA_SUCCESS;
 }
 
 int cuMemFree_v2(uint64_t address) {
-    if (!bytes_at(address, 1))
+    if (address != zone_base(zone_of(address)) || !bytes_at(address, 1))
         return CUDA_ERROR_INVALID_VALUE;
-    device.allocations.items[zone_of(address) - ZONE_BUFFERS].size = 0;
+    free(bytes_at(address, 1));
+    device.allocations.items[zone_of(address) - ZONE_BUFFERS] = (LaunchContents){0};
     return CUDA_SUCCESS;
 }
 
@@ -157,6 +237,20 @@ int cuMemcpyDtoH_v2(void *to, uint64_t from, size_t size) {
     return copy(to, bytes_at(from, size), size);
 }
 
+int cuMemcpyDtoD_v2(uint64_t to, uint64_t from, size_t size) {
+    return copy(bytes_at(to, size), bytes_at(from, size), size);
+}
+
+int cuDriverGetVersion(int *version) {
+    *version = 0;
+    return CUDA_SUCCESS;
+}
+
+int cuDeviceGetAttribute(int *value, int attribute, int ordinal) {
+    *value = CACHE_BYTES;
+    return valid_if(attribute == CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE && ordinal == 0);
+}
+
 int cuGetErrorString(int error, const char **text) {
     *text = error == CUDA_ERROR_LAUNCH_FAILED ? device.failure : "the executor refuses the call";
     return CUDA_SUCCESS;
@@ -168,6 +262,8 @@ int cuDeviceGetName(char *name, int size, int ordinal) {
 }
 
 int cuDevicePrimaryCtxRelease_v2(int ordinal) {
+    EACH_OF (allocation, device.allocations)
+        free((void *)allocation->bytes);
     heap_destroy(&device.heap);
     return valid_if(ordinal == 0);
 }

@@ -1,33 +1,24 @@
 """Time the test kernels on a GPU, original against optimized, and compare their output bytes.
 
 A machine with a GPU needs neither compilers nor Python: copy there the folder that --prepare makes,
-and start its `run` script. Other flags go to ptxopt; without any, each kernel is measured both with
-no promise and with --restrict. The cases of reports/ get their own flags first.
+and start its `run` script. Each kernel is measured at -O2 and at -O3, and on its fallback if it has
+one. Other flags go to ptxopt; without any, it is also measured with --restrict. The cases of
+reports/ get their own flags first.
 """
 
 import argparse
-import shlex
-import shutil
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 
-from tools import build, cache, kernels, report_cases
-from tools.optimizer import Optimizer, checked_flags
+from tools import build, cache, kernels
+from tools.gpu.folder import BUDGET, RUNNER, STAND_IN, prepare
+from tools.optimizer import checked_flags
 from tools.process import DevError, say
 
 PASSES_ON = True
-RUNNER = "ptxopt-bench"
-STAND_IN = "executor-driver.so"
-SCRIPT = """#!/bin/sh
-# Options go to {runner}. Its first run, with no files, prints the head of the table.
-cd "$(dirname "$0")" || exit
-./{runner} "$@" || exit
-status=0
-{runs}
-exit $status
-"""
+RUNNER_OPTIONS = ("repeats", "caches", "budget", "output")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +27,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--producer", action="append", choices=kernels.PRODUCERS, help="default: nvcc and clang22"
     )
     parser.add_argument("--repeats", type=int, metavar="N", help="timed launches of each kernel")
+    parser.add_argument("--caches", choices=("warm", "cold", "both"), help="default: both")
+    parser.add_argument(
+        "--budget", type=int, metavar="SECONDS", help=f"the most that the run takes: {BUDGET}"
+    )
+    parser.add_argument("--output", metavar="FILE", help="also write the tables to this new file")
     parser.add_argument(
         "--executor", action="store_true", help="run a few blocks on the CPU instead, untimed"
     )
@@ -52,46 +48,11 @@ def _chosen(globs: Sequence[str]) -> list[str]:
     return [name for name in names if any(fnmatch(name, glob) for glob in globs or ["*"])]
 
 
-def _write_modules(
-    folder: Path, optimize: Optimizer, name: str, producer: str, flags: Sequence[str]
-) -> Iterator[list[str]]:
-    """Yields the runner's files for each variant; --restrict is left out where it adds nothing."""
-    stem = name.replace("/", "-")
-    original = kernels.ptx(name, producer).read_bytes()
-    flags = [*report_cases.flags_of(name), *flags]
-    variants = {optimize(original, *flags): "optimized"}
-    if not flags:
-        variants.setdefault(optimize(original, "--restrict"), "restrict")
-    shutil.copy(kernels.launch_file(name), folder / f"{stem}.launch")
-    (folder / f"{stem}.{producer}.ptx").write_bytes(original)
-    for ptx, variant in variants.items():
-        (folder / f"{stem}.{producer}.{variant}.ptx").write_bytes(ptx)
-        yield [f"{stem}.launch", f"{stem}.{producer}.ptx", f"{stem}.{producer}.{variant}.ptx"]
-
-
-def prepare(
-    folder: Path, built: Path, names: Sequence[str], producers: Sequence[str], *flags: str
-) -> None:
-    try:
-        folder.mkdir(parents=True)
-    except OSError as error:
-        raise DevError(f"cannot make {folder}: {error.strerror}") from error
-    for program in (RUNNER, STAND_IN):
-        shutil.copy(built / program, folder)
-    runs = [
-        f'./{RUNNER} "$@" {shlex.join(files)} || status=1'
-        for name in names
-        for producer in producers
-        for files in _write_modules(folder, Optimizer(built), name, producer, flags)
-    ]
-    (folder / "run").write_text(SCRIPT.format(runner=RUNNER, runs="\n".join(runs)))
-    (folder / "run").chmod(0o755)
-
-
 def run(args: argparse.Namespace) -> int:
     flags = checked_flags(args.passed_on)
     options = [f"--driver=./{STAND_IN}"] if args.executor else []
-    options += [] if args.repeats is None else [f"--repeats={args.repeats}"]
+    given = {name: getattr(args, name) for name in RUNNER_OPTIONS}
+    options += [f"--{name}={value}" for name, value in given.items() if value is not None]
     if args.prepared:
         if args.kernels or args.producer or flags:
             raise DevError("a prepared folder's kernels, producers and flags are fixed")
@@ -99,6 +60,8 @@ def run(args: argparse.Namespace) -> int:
             raise DevError(f"{args.prepared} was not made by --prepare")
         return subprocess.call(["sh", args.prepared.resolve() / "run", *options])
 
+    if args.prepare and any(given[name] is not None for name in ("caches", "budget", "output")):
+        raise DevError("--caches, --budget and --output belong to the run, not to --prepare")
     names = _chosen(args.kernels)
     built = build.plain("ptxopt", RUNNER, STAND_IN)
     if not (args.prepare or args.executor):

@@ -1,0 +1,11 @@
+#define _POSIX_C_SOURCE 200809L
+
+#include "programs/bench/clock.h"
+
+#include <time.h>
+
+double clock_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}

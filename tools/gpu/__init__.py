@@ -1,0 +1,1 @@
+"""What `./dev gpu` prepares for ptxopt-bench."""
