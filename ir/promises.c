@@ -72,11 +72,23 @@ const char *promises_add_restrict(Promises *promises, Arena *arena, const char *
     return NULL;
 }
 
-static bool glob_matches(const char *glob, const char *text, const char *end) {
+/* The end of the ABI tag that starts at `text`, such as `[abi:v1]`, or NULL. */
+static const char *after_tag(const char *text, const char *end) {
+    static const char opening[] = "[abi:";
+    if (*text != '[' || strncmp(text, opening, strlen(opening)) != 0)
+        return NULL;
+    const char *close = memchr(text, ']', (size_t)(end - text));
+    return close ? close + 1 : NULL;
+}
+
+static bool matches_text(const char *glob, const char *text, const char *end, bool skips_tags) {
     const char *star = NULL;
     const char *retry = NULL;
     while (text < end) {
-        if (*glob == '*') {
+        const char *untagged = skips_tags ? after_tag(text, end) : NULL;
+        if (untagged) {
+            text = untagged;
+        } else if (*glob == '*') {
             star = ++glob;
             retry = text;
         } else if (*glob == '?' || *glob == *text) {
@@ -90,6 +102,10 @@ static bool glob_matches(const char *glob, const char *text, const char *end) {
         }
     }
     return glob[strspn(glob, "*")] == '\0';
+}
+
+static bool glob_matches(const char *glob, const char *text, const char *end) {
+    return matches_text(glob, text, end, false) || matches_text(glob, text, end, true);
 }
 
 /* Where the bracketed group that ends at `end` opens, or `end` if none ends there. */

@@ -46,6 +46,29 @@ Test(promises, globs) {
     cr_expect_not(glob_matches_function("ns::blur", kernel, NULL));
 }
 
+Test(promises, globs_see_through_abi_tags) {
+    static const struct {
+        const char *glob;
+        bool matches;
+    } examples[] = {
+        {"ns::Grid::scale", true},
+        {"*::scale", true},
+        {"ns::Grid::sc?le<int>", true},
+        {"ns::Grid::scale<int>(Text)", true},
+        {"ns::Grid[abi:a]::scale[abi:v1][abi:b]", true},
+        {"*[abi:v1]*", true},
+        {"*::scale[abi:v2]*", false},
+        {"ns::Grid::scal", false},
+        {"ns::Grid::scale?", false},
+        {"ns::Grid", false},
+    };
+    const char *demangled = "void ns::Grid[abi:a]::scale[abi:v1][abi:b]<int>(Text[abi:cxx11])";
+    const Function *kernel = function_from(".entry _Z5scale() {}");
+    for (size_t i = 0; i < COUNT_OF(examples); i++)
+        cr_expect_eq(glob_matches_function(examples[i].glob, kernel, demangled),
+                     examples[i].matches, "%s", examples[i].glob);
+}
+
 Test(promises, bare_restrict_covers_every_kernel_and_no_function) {
     const Function *kernel = function_from(".entry k() {}");
     cr_assert_not(is_restricted(kernel, 0, 0, 8));
