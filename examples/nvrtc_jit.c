@@ -1,10 +1,11 @@
-/* Compiles a kernel at run time: NVRTC, then libptxopt, then nvJitLink. No GPU is needed.
+/* Compiles a kernel at run time: NVRTC, then libptxopt, then nvPTXCompiler. No GPU is needed.
  *
  *     cc nvrtc_jit.c $(pkg-config --cflags --libs ptxopt) \
- *         -I$CUDA_HOME/include -L$CUDA_HOME/lib64 -lnvrtc -lnvJitLink -o nvrtc_jit
+ *         -I$CUDA_HOME/include -L$CUDA_HOME/lib64 -lnvrtc \
+ *         -lnvptxcompiler_static -lm -lpthread -o nvrtc_jit
  *     ./nvrtc_jit blur.cubin --restrict
  */
-#include <nvJitLink.h>
+#include <nvPTXCompiler.h>
 #include <nvrtc.h>
 #include <ptxopt.h>
 
@@ -64,18 +65,17 @@ static char *optimize(char **flags, const char *ptx, size_t size, size_t *optimi
     return optimized;
 }
 
-static char *link_cubin(const char *ptx, size_t ptx_size, size_t *size) {
-    nvJitLinkHandle linker;
-    require(nvJitLinkCreate(&linker, 1, &architecture) == NVJITLINK_SUCCESS &&
-                nvJitLinkAddData(linker, NVJITLINK_INPUT_PTX, ptx, ptx_size, "blur.ptx") ==
-                    NVJITLINK_SUCCESS &&
-                nvJitLinkComplete(linker) == NVJITLINK_SUCCESS &&
-                nvJitLinkGetLinkedCubinSize(linker, size) == NVJITLINK_SUCCESS,
-            "nvJitLink");
+/* nvJitLink would take the PTX for relocatable code, which can cost registers. */
+static char *assemble(const char *ptx, size_t ptx_size, size_t *size) {
+    nvPTXCompilerHandle compiler;
+    require(nvPTXCompilerCreate(&compiler, ptx_size, ptx) == NVPTXCOMPILE_SUCCESS &&
+                nvPTXCompilerCompile(compiler, 1, &architecture) == NVPTXCOMPILE_SUCCESS &&
+                nvPTXCompilerGetCompiledProgramSize(compiler, size) == NVPTXCOMPILE_SUCCESS,
+            "nvPTXCompiler");
     char *cubin = malloc(*size);
-    require(cubin && nvJitLinkGetLinkedCubin(linker, cubin) == NVJITLINK_SUCCESS,
-            "reading nvJitLink's cubin");
-    nvJitLinkDestroy(&linker);
+    require(cubin && nvPTXCompilerGetCompiledProgram(compiler, cubin) == NVPTXCOMPILE_SUCCESS,
+            "reading nvPTXCompiler's cubin");
+    nvPTXCompilerDestroy(&compiler);
     return cubin;
 }
 
@@ -89,8 +89,8 @@ int main(int argc, char **argv) {
     size_t cubin_size = 0;
     char *ptx = compile(&ptx_size);
     char *optimized = optimize(argv + 2, ptx, ptx_size, &optimized_size);
-    char *cubin = optimized ? link_cubin(optimized, optimized_size + 1, &cubin_size)
-                            : link_cubin(ptx, ptx_size, &cubin_size);
+    char *cubin = optimized ? assemble(optimized, optimized_size, &cubin_size)
+                            : assemble(ptx, ptx_size, &cubin_size);
 
     /* A real program would pass the cubin to cuModuleLoadData here. */
     FILE *file = fopen(argv[1], "wb");

@@ -61,7 +61,7 @@ COMPILER_WHEELS = (
 # Only for PTX that is newer than ptxas 13.0 reads.
 NEWEST_PTX = (9, 0)
 NEWER_PTXAS_WHEEL = "nvidia-cuda-nvcc==13.5.37"
-JIT_WHEELS = ("nvidia-nvjitlink==13.0.88", "nvidia-cuda-nvrtc==13.0.88")
+JIT_WHEELS = ("nvidia-nvptxcompiler==13.0.88", "nvidia-cuda-nvrtc==13.0.88")
 # These only read what ptxas wrote, so any release 13 will do.
 READER_RELEASE = r"release 13\."
 READER_WHEELS = ("nvidia-cuda-nvdisasm==13.2.86", "nvidia-cuda-cuobjdump==13.2.86")
@@ -168,8 +168,8 @@ def cuda_home() -> Path:
 
 
 def jit_home() -> Path:
-    """A folder whose include/ and lib/ have NVRTC and nvJitLink."""
-    needed = ("lib/libnvrtc.so.13", "lib/libnvJitLink.so.13", "include/nvJitLink.h")
+    """A folder whose include/ and lib/ have NVRTC and nvPTXCompiler."""
+    needed = ("lib/libnvrtc.so.13", "lib/libnvptxcompiler_static.a", "include/nvPTXCompiler.h")
     is_complete = all((cuda_home() / name).exists() for name in needed)
     return cuda_home() if is_complete else wheels(*JIT_WHEELS)
 

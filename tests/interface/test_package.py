@@ -110,7 +110,7 @@ def test_cmake_package_in_a_moved_prefix(prefix, tmp_path):
 
 def test_nvrtc_example(prefix, tmp_path):
     cuda = install.jit_home()
-    libraries = [f"-L{cuda / 'lib'}", "-l:libnvrtc.so.13", "-l:libnvJitLink.so.13"]
+    libraries = [f"-L{cuda / 'lib'}", "-l:libnvrtc.so.13", "-lnvptxcompiler_static", "-lm"]
     flags = ["-Wall", "-Wextra", "-Werror", f"-isystem{cuda / 'include'}", *package_flags(prefix)]
     call("gcc", ROOT / "examples/nvrtc_jit.c", *flags, *libraries, "-o", tmp_path / "jit")
     env = environment(LD_LIBRARY_PATH=cuda / "lib")
@@ -118,6 +118,9 @@ def test_nvrtc_example(prefix, tmp_path):
     call("./jit", "promised.cubin", "--restrict", cwd=tmp_path, env=env)
     assert non_coherent_kernels(tmp_path / "plain.cubin") == set()
     assert non_coherent_kernels(tmp_path / "promised.cubin") == {("sm_90", "blur")}
+    # The note in a cubin has the options that it was assembled with. -c would cost registers.
+    [options] = re.findall(rb"[ -~]*-arch sm_90[ -~]*", (tmp_path / "promised.cubin").read_bytes())
+    assert b"-c" not in options.split()
 
 
 def test_many_threads_under_tsan_in_a_foreign_locale(clone, prefix, tmp_path, awkward_locale):
