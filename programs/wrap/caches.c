@@ -47,12 +47,27 @@ static const char *extended(const char *ccache, const char *setting, const char 
     return lines.count ? format("%s%c%s", ours, separator, lines.items[0]) : ours;
 }
 
+static const char *key_of(const WrapperSettings *settings) {
+    return format("ptxopt %s %s\n", ptxopt_version(), join_quoted(settings->all_flags));
+}
+
+void answer_version(const WrapperSettings *settings, Words command) {
+    bool is_for_triton = getenv("TRITON_PTXAS_PATH") || getenv("TRITON_PTXAS_BLACKWELL_PATH");
+    if (settings->all_flags.count == 0 && !is_for_triton)
+        become(command);
+    int status = run_command(command, (ChildSetup){0});
+    const char *key = key_of(settings);
+    if (status == 0 && write_all(STDOUT_FILENO, key, strlen(key)) != 0)
+        status = exit_status(EXIT_FAILURE);
+    leave(status);
+}
+
 void run_through_ccache(WrapperSettings *settings, Words command) {
     const char *ccache = resolved_as(find_program(command.items[0]), "ccache");
     if (!ccache || is_keyed() || is_child_of_blind_ccache())
         return;
     const char *flags = join_quoted(settings->all_flags);
-    const char *key = format("ptxopt %s %s\n", ptxopt_version(), flags);
+    const char *key = key_of(settings);
     const char *self = link_to_self("ptxopt-cc");
     int error = self ? output_write(scratch_file("key"), key, strlen(key)) : errno;
     if (error)

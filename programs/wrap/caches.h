@@ -29,4 +29,7 @@ void answer_sccache(Words arguments);
 /* For a cache that a script around the compiler may start. */
 void defeat_hidden_caches(Words *variables);
 
+/* Runs `ptxas --version`, which Triton keys its cache on, and adds ptxopt's version and flags. */
+_Noreturn void answer_version(const WrapperSettings *settings, Words command);
+
 #endif

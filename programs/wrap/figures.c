@@ -80,8 +80,9 @@ const PtxasFigures *figures_find(FigureList list, const char *name) {
     return NULL;
 }
 
+/* ptxas starts a line with the name of its file, and Triton's is ptxas-blackwell. */
 bool is_verbose_line(const char *line) {
-    return after_prefix(line, "ptxas info") ||
+    return after_prefix(line + strcspn(line, " "), " info ") ||
            (line[0] == ' ' && strstr(line, " bytes stack frame,"));
 }
 

@@ -4,6 +4,7 @@
 #include "programs/wrap/baseline.h"
 #include "programs/wrap/demands.h"
 #include "programs/wrap/guard.h"
+#include "programs/wrap/hand_over.h"
 #include "programs/wrap/inspect.h"
 #include "programs/wrap/process.h"
 
@@ -132,7 +133,10 @@ static int run_with_choices(PtxasJob *job) {
         return fail(job);
     if (settings->report && !is_refused)
         count_instructions(job, &attempt.assembly);
-    print_outcome(job, &attempt, before, verdict);
+    if (!hand_over_folder())
+        print_outcome(job, &attempt, before, verdict);
+    else if (!hand_over(&attempt, before, verdict))
+        return fail(job);
     if (settings->fail_on_local_copy && reject_local_copies(job, attempt.assembly.figures))
         return fail(job);
     return 0;

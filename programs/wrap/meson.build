@@ -11,6 +11,7 @@ wrap_support_dep = declare_dependency(
     'demands.c',
     'figures.c',
     'guard.c',
+    'hand_over.c',
     'inspect.c',
     'job.c',
     'job_run.c',

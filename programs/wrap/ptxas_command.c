@@ -112,8 +112,9 @@ PtxasCommand ptxas_command_parse(Words command) {
     }
     parsed.is_verbose = words_have_either(parsed.options, "--verbose", "-v");
     parsed.is_debug = words_have_either(parsed.options, "--device-debug", "-g");
+    parsed.asks_version = words_have_either(parsed.options, "--version", "-V");
     parsed.only_informs |= words_have_either(parsed.options, "--help", "-h") ||
-                           words_have_either(parsed.options, "--version", "-V") ||
+                           parsed.asks_version ||
                            words_have_either(parsed.options, "--list-version", "-version-ls") ||
                            (parsed.inputs.count == 0 && !parsed.has_text_input);
     return parsed;

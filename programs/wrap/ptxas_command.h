@@ -11,6 +11,7 @@ typedef struct PtxasCommand {
     const char *architecture; /* NULL if left to ptxas */
     bool is_verbose;
     bool is_debug;
+    bool asks_version;
     bool has_text_input; /* --input-as-string */
     bool only_informs;   /* --help, --version and the like, or a command that ptxas will refuse */
 } PtxasCommand;

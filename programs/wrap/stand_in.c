@@ -86,6 +86,8 @@ void stand_in_for_ptxas(WrapperSettings *settings, Words arguments) {
     }
     Words command = with_flags_at(arguments, 0, words_of(real));
     PtxasJob job = {.settings = settings, .ptxas = ptxas_command_parse(command)};
+    if (!is_inner && job.ptxas.asks_version)
+        answer_version(settings, command);
     if (is_inner || !ptxas_makes_code(&job.ptxas))
         become(command);
     outputs_claim(words_of(job.ptxas.output));

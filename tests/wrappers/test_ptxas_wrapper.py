@@ -3,6 +3,7 @@
 import os
 import re
 import resource
+import shlex
 import shutil
 import subprocess
 import sys
@@ -87,7 +88,6 @@ def test_cubin_to_standard_output(wrapper, tmp_path):
 @pytest.mark.parametrize(
     "arguments",
     [
-        ("--version",),
         ("--help",),
         (),
         ("absent.ptx",),
@@ -399,6 +399,29 @@ def test_a_local_array_is_not_a_copy(wrapper, tmp_path):
     )
     assert wrapper("--fail-on=local-copy", *ASSEMBLE).returncode == 0
     assert stack_sizes(tmp_path / "out.cubin")["k"] > 0
+
+
+@pytest.mark.parametrize("option", ["--version", "-V"])
+def test_its_version_is_a_key_for_caches(build, option):
+    def version(**variables):
+        return call(build / "ptxopt-ptxas", option, env=environment(**variables))
+
+    real, own = call("ptxas", option), call(build / "ptxopt", "--version").strip()
+    assert version() == real
+    assert version(TRITON_PTXAS_PATH=build / "ptxopt-ptxas") == f"{real}{own} \n"
+    keyed = version(PTXOPT_FLAGS="--restrict  -O3").removeprefix(real)
+    assert shlex.split(keyed) == [*own.split(), "--restrict", "-O3"]
+
+
+def test_guards_with_a_ptxas_of_another_name(build, tmp_path):
+    renamed = tmp_path / "ptxas-blackwell"
+    renamed.symlink_to(install.nvidia("ptxas"))
+    (tmp_path / "in.ptx").write_text(HEADER + greedy_kernel())
+    env = environment(PTXOPT_PTXAS=renamed, PTXOPT_FLAGS="--restrict --guard")
+    command = [build / "ptxopt-ptxas", *ASSEMBLE]
+    done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+    [note] = done.stderr.splitlines()
+    assert note.endswith("[--guard]")
 
 
 def test_as_the_ptxas_of_clang(build, tmp_path):
