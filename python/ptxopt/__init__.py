@@ -1,12 +1,15 @@
 """A PTX-to-PTX optimizer. The flags are those of the ptxopt program.
 
 better = ptxopt.optimize(ptx, "--restrict")
+ptxopt.enable("-O3")  # for Triton, Numba, Warp and CuPy
 """
 
 from typing import TYPE_CHECKING
 
 from ptxopt import _library
 from ptxopt._errors import Error, OptionError, PtxoptWarning
+from ptxopt._jits.control import disable, enable
+from ptxopt._jits.gains import Figures, Gain, gains, summary
 from ptxopt._library import demangle, library_path, passes
 from ptxopt._optimize import optimize, run
 from ptxopt._results import Diagnostic, Location, Pass, Remark, Result, Statistic
@@ -14,6 +17,8 @@ from ptxopt._results import Diagnostic, Location, Pass, Remark, Result, Statisti
 __all__ = [
     "Diagnostic",
     "Error",
+    "Figures",
+    "Gain",
     "Location",
     "OptionError",
     "Pass",
@@ -22,10 +27,14 @@ __all__ = [
     "Result",
     "Statistic",
     "demangle",
+    "disable",
+    "enable",
+    "gains",
     "library_path",
     "optimize",
     "passes",
     "run",
+    "summary",
 ]
 
 if TYPE_CHECKING:

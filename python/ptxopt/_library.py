@@ -90,6 +90,17 @@ def _set(options: int, flag: str) -> None:
         raise OptionError(_loaded().ptxopt_options_error(options).decode(errors="replace"))
 
 
+def check_flag(flag: str) -> None:
+    """Raises `OptionError` if the library refuses it."""
+    options = _loaded().ptxopt_options_create()
+    if not options:
+        raise MemoryError
+    try:
+        _set(options, flag)
+    finally:
+        _loaded().ptxopt_options_destroy(options)
+
+
 def _refusal(status: int, records: list[tuple[Message, str]]) -> Error:
     for message, line_text in records:
         if message["kind"] == "error":

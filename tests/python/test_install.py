@@ -24,6 +24,7 @@ PROGRAMS = ("ptxopt", "ptxopt-cc", "ptxopt-check", "ptxopt-ptxas")
 QUICK = "setup-args=-Doptimization=0"
 USE = """import sys, ptxopt
 assert ptxopt.__file__.startswith(sys.prefix) and ptxopt.library_path().is_relative_to(sys.prefix)
+assert ptxopt._jits.programs.wrapper().samefile(f"{sys.prefix}/bin/ptxopt-ptxas")
 print(ptxopt.optimize(sys.stdin.read(), "--restrict"), end="")
 """
 

@@ -20,7 +20,7 @@ FOR_THE_LAUNCHER = ("ccache", "sccache", "clang-tools-22")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     build.add_sanitize_option(parser)
-    parser.add_argument("--all", action="store_true", help="also run the tests that need a JIT")
+    parser.add_argument("--all", action="store_true", help="also run those with large downloads")
 
 
 def _chosen_cases(pytest: Command) -> list[str]:
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     if args.sanitize:
         # Python cannot load a sanitized library, so `import ptxopt` keeps that of the plain build.
         build.plain("python/libptxopt-python.so")
-        pytest.append("--ignore=tests/python")
+        pytest += ["--ignore=tests/python", "--ignore=tests/jits"]
     steps: list[Command] = [pytest] if args.passed_on else [unit_tests, pytest]
     if args.passed_on and (cases := _chosen_cases(pytest)):
         steps.insert(0, expectations.command(folder, cases))
