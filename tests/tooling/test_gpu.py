@@ -101,6 +101,8 @@ def copying(source):
 )
 IN_PLACE = "setp.eq.u64 p0, in, out;"
 NEGATIVE = "setp.lt.s32 p0, n, 0;"
+LONG_IF_NEGATIVE = """{ mul.lo.s32 r2, n, 20;
+    again: add.s32 r2, r2, 1; setp.lt.s32 p1, r2, 0; @p1 bra again; }"""
 
 
 @pytest.mark.parametrize(
@@ -114,8 +116,9 @@ NEGATIVE = "setp.lt.s32 p0, n, 0;"
         (NEGATIVE, "mad.lo.s32 r1, n, n, r0;", "-2 in place of 2"),
         (NEGATIVE, "add.u32 r1, r0, 2; add.s32 r1, r1, n;", None),
         (NEGATIVE, "mov.u32 r1, r0; setp.lt.s32 p1, n, 0; @p1 ret;", None),
+        (NEGATIVE, f"mov.u32 r1, r0; {LONG_IF_NEGATIVE}", None),
     ],
-    ids=["own", "beyond", "race", "next block", "far block", "alike", "elsewhere", "no work"],
+    ids=["own", "beyond", "race", "next", "far", "alike", "elsewhere", "no work", "more work"],
 )
 def test_varied_launch_must_be_safe_on_a_whole_grid(test, source, change, compare):
     versions = Versions(compare, *guarded(test, copying(source)))
