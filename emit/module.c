@@ -172,7 +172,10 @@ void emit_module(const Emitter *emitter) {
     text_reserve(emitter->text, size + size / 8);
     Splicer splicer = {emitter, module->source, module->text.begin};
     for (const Stmt *item = module->first; item; item = item->next) {
-        if (emitter->reprint) {
+        if (item->kind == STMT_REMOVED) {
+            if (!emitter->reprint && !item->added)
+                drop(&splicer, item->span);
+        } else if (emitter->reprint) {
             emit_item(emitter, item);
             put(emitter, emitter->newline);
         } else if (item->added) {

@@ -105,12 +105,6 @@ static bool can_clone_region(const RegionCloner *cloner, Region region) {
     return true;
 }
 
-static bool can_be_fresh(const Register *reg) {
-    return reg->symbol->role == ROLE_BODY && reg->symbol->vector == 1 && !reg->pinned &&
-           (reg->type.bits == 1 || (reg->type.bits >= 16 && reg->type.bits <= 64)) &&
-           !is_stack_pointer(reg);
-}
-
 static void choose_names(RegionCloner *cloner, Arena *scratch) {
     Function *function = cloner->function;
     Renames *renames = &cloner->renames;
@@ -132,7 +126,8 @@ static void choose_names(RegionCloner *cloner, Arena *scratch) {
         const Register *reg = function->registers.items[id];
         if (reg->symbol->scope && renames->symbols[reg->symbol->id])
             copy_register(function, renames, reg);
-        else if (cloner->is_written[id] && !cloner->is_shared[id] && can_be_fresh(reg))
+        else if (cloner->is_written[id] && !cloner->is_shared[id] && can_be_fresh(reg) &&
+                 reg->symbol->role == ROLE_BODY && !is_stack_pointer(reg))
             renames->registers[id] = fresh_register(function, reg->type.bits).reg;
     }
 }

@@ -197,7 +197,7 @@ struct Stmt {
         const Mnemonic *mnemonic;       /* STMT_INSTR */
         Label *label;                   /* STMT_LABEL, STMT_TABLE */
         Symbol *symbol;                 /* STMT_DECLARATION: the first of a list */
-        Function *function;             /* STMT_FUNCTION */
+        Function *function;             /* STMT_FUNCTION, and any prototype */
         const SourceLocation *location; /* STMT_LOC */
     };
     Operand *operands; /* `count` leaves, then the guard if there is one */
@@ -236,6 +236,7 @@ struct Function {
     bool is_kernel;
     bool is_defined;
     bool address_taken; /* named other than as the target of a call */
+    bool is_removed;    /* it has no body any more, and is not printed */
     bool changed;
     bool is_stale; /* it has changed since its CFG was built */
     bool has_locations;

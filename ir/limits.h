@@ -78,8 +78,10 @@ enum {
     MOST_OBJECT_STARTS = 4096,
     MOST_ESCAPES_COMPARED = 256,
     FARTHEST_CALL = 4096,
-    DEEPEST_READER = 64, /* each level holds a callee's analyses, and some stack */
+    DEEPEST_READER = 64,  /* each level holds a callee's analyses, and some stack */
+    LARGEST_PASSED = 256, /* bytes of an argument or result of a call that is inlined */
     MOST_PIECES = 16,
+    MOST_CHOICES = 64, /* places that an index into registers may reach */
     MOST_COPIES = 256,
     MOST_VIEWS = 32,
     MOST_VIEW_LOADS = 1024,

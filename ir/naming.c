@@ -73,10 +73,19 @@ Operand fresh_register(Function *function, unsigned bits) {
     return register_operand(register_create(function, range, range->range++));
 }
 
-Label *fresh_label(Function *function) {
+static const char *label_prefix(Function *function) {
     if (!function->label_prefix)
         function->label_prefix = unused_prefix(function, '$', "L");
-    const char *text = SPELL("%s%u", function->label_prefix->text, function->labels.count);
+    return function->label_prefix->text;
+}
+
+Name *fresh_name(Function *function) {
+    const char *text = SPELL("%s_slot%u_", label_prefix(function), function->symbols.count);
+    return name_intern(function->module, text, strlen(text));
+}
+
+Label *fresh_label(Function *function) {
+    const char *text = SPELL("%s%u", label_prefix(function), function->labels.count);
     Label *label = NEW(function->arena, Label);
     *label =
         (Label){name_intern(function->module, text, strlen(text)), .id = function->labels.count};

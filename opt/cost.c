@@ -56,8 +56,10 @@ int32_t most_live_for_same_warps(Pass *pass) {
     return INT32_MAX;
 }
 
-static int32_t register_limit(const Pass *pass) {
+static int32_t register_limit(const Pass *pass, Cost cost) {
     uint32_t allowed = registers_allowed(pass);
+    if (cost.empties_frame)
+        return (int32_t)(allowed * 7 / 8);
     /* ptxas needs some of its own, and schedules loads early. */
     return allowed * 5 / 8 < COMFORTABLE ? (int32_t)(allowed * 5 / 8) : COMFORTABLE;
 }
@@ -73,7 +75,7 @@ static Objection book_registers(Pass *pass, Cost cost) {
              : add_pressure(pass, PREDICATE_FILE, held, 0) + predicates > PREDICATES))
         return NEEDS_PREDICATES;
     int32_t live = add_pressure(pass, WORD_FILE, held, 0) + words;
-    if (live > register_limit(pass) ||
+    if (live > register_limit(pass, cost) ||
         (cost.must_keep_warps && live > most_live_for_same_warps(pass)))
         return NEEDS_REGISTERS;
     add_pressure(pass, WORD_FILE, held, words);
@@ -90,6 +92,16 @@ Objection weigh(Pass *pass, Cost cost) {
     if (cost.growth > MOST_GROWTH || cost.size > LARGEST_GROWN)
         return GROWS_TOO_MUCH;
     return cost.from || cost.loop ? book_registers(pass, cost) : NO_OBJECTION;
+}
+
+bool grows_within_reason(const Pass *pass, int64_t added) {
+    return added <= MOST_GROWTH + pass->cfg->stmt_count / 8;
+}
+
+bool inlining_pays(int64_t size, uint32_t calls, bool frees_frame) {
+    enum { SMALL = 64, WORTH_A_FRAME = 256, COPIES_OF_THE_LARGEST = 8 };
+    int64_t largest = frees_frame ? WORTH_A_FRAME : SMALL;
+    return size <= largest && (size - SIZE_OF_CALL) * calls <= COPIES_OF_THE_LARGEST * largest;
 }
 
 int64_t times_counted(const Block *block) {

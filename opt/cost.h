@@ -25,6 +25,7 @@ typedef struct Cost {
     const Stmt *from, *to;      /* between these two */
     const Loop *loop;           /* or else all round this */
     bool must_keep_warps;       /* it only hides a wait, which more warps would hide too */
+    bool empties_frame;         /* so only a spill would be worse */
 } Cost;
 
 typedef enum Objection {
@@ -52,6 +53,14 @@ static inline int64_t price_of_choosing(uint32_t ways) {
 
 /* What is saved where an indexed read of `reach` bytes of a frame goes, and the frame with it. */
 int64_t price_of_indexing(int64_t frame_size, uint64_t reach, bool is_in_loop);
+
+/* Whether the function may get so many more instructions, where that saves time. */
+bool grows_within_reason(const Pass *pass, int64_t added);
+
+enum { SIZE_OF_CALL = 8 }; /* with the moves of its arguments */
+
+/* Whether so many calls in one function may each become a copy of a callee of this size. */
+bool inlining_pays(int64_t size, uint32_t calls, bool frees_frame);
 
 /* Whether `added` instructions in a kernel's test are worth `saved` in this block. */
 bool testing_pays(const Block *block, int added, int saved);

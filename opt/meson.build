@@ -1,4 +1,5 @@
 core_sources += files(
+  'banks.c',
   'cost.c',
   'eligibility.c',
   'flights.c',

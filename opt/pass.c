@@ -30,6 +30,12 @@ bool is_final(const Optimizer *optimizer, const Function *callee) {
             (optimizer->settings->promises.assumptions & ASSUME_ONE_DEFINITION));
 }
 
+bool never_recurses(const Optimizer *optimizer, const Function *function) {
+    while (function->id >= optimizer->calls->count)
+        function = function->clone_of;
+    return optimizer->calls->nodes[function->id].never_recurses;
+}
+
 Site site_of(const Function *function, const Stmt *stmt) {
     const Stmt *location = location_of(function, stmt);
     return (Site){stmt != NULL, stmt ? stmt->span.begin : 0,

@@ -51,7 +51,7 @@ typedef struct FastPath {
 
 /* What is known of a function outside its own turn in the pipeline. */
 typedef struct FunctionRecord {
-    bool decided, left_alone, is_ill_typed, was_tried;
+    bool decided, left_alone, is_ill_typed, was_tried, was_inlined;
     uint64_t turn_ended, changed_at; /* by Optimizer.rewrites */
     bool wants_another_turn;         /* a caller's pass changed it, or made it */
     const char *demangled;
@@ -71,6 +71,7 @@ struct Optimizer {
     const CallGraph *calls;         /* NULL while the module is still being parsed */
     bool has_calling_kernel;        /* if not, no pass gains from a summary */
     bool has_settled;               /* so a function's next turn may end with its trial */
+    bool has_lost_functions;        /* since `calls` was built */
     bool has_restrict;              /* some kernel may be under the promise */
     bool uses_clusters;             /* some function that calls or is called does */
     uint64_t rewrites;
@@ -106,6 +107,9 @@ bool pass_open(Pass *pass, Optimizer *optimizer, Function *function, Arena *aren
 
 /* Whether the body in this module is the one that a call will run. */
 bool is_final(const Optimizer *optimizer, const Function *callee);
+
+/* Whether no chain of calls from it leads into a cycle. */
+bool never_recurses(const Optimizer *optimizer, const Function *function);
 
 /* Call before each rewrite; it is off if this returns false (--max-rewrites). */
 bool begin_rewrite(Pass *pass, const Stmt *at, const char *what);

@@ -133,12 +133,16 @@ static bool needs_turn(Optimizer *optimizer, const Function *function) {
     return record->wants_another_turn;
 }
 
-static void run_module_phases(Optimizer *optimizer) {
+static void run_module_phases(Optimizer *optimizer, Arena *arena) {
     uint8_t passes[PASS_COUNT];
     size_t count = passes_with_reach(WHOLE_MODULE, passes);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         if (is_in_pipeline(optimizer->settings, passes[i]))
             pass_table[passes[i]]->run_on_module(optimizer);
+        if (optimizer->has_lost_functions)
+            optimizer->calls = callgraph_build(arena, optimizer->module);
+        optimizer->has_lost_functions = false;
+    }
 }
 
 /* Callees go first, so that their callers see them at their best. What callers pass down is found
@@ -146,15 +150,14 @@ static void run_module_phases(Optimizer *optimizer) {
 static bool sweep(Optimizer *optimizer, bool is_first) {
     Arena arena = {.heap = optimizer->module->arena.heap};
     optimizer->calls = callgraph_build(&arena, optimizer->module);
-    FunctionList functions = optimizer->calls->bottom_up;
-    EACH_POINTER (function, functions) {
+    EACH_POINTER (function, optimizer->calls->bottom_up) {
         record_of(optimizer, function)->readers = NULL;
         optimizer->has_calling_kernel |= function->is_kernel && function->has_calls;
     }
     if (!is_first)
-        run_module_phases(optimizer);
+        run_module_phases(optimizer, &arena);
     bool any = false;
-    EACH_POINTER (function, functions)
+    EACH_POINTER (function, optimizer->calls->bottom_up)
         if (is_first || needs_turn(optimizer, function)) {
             take_turn(optimizer, function);
             any = true;

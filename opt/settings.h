@@ -33,6 +33,8 @@ typedef struct Specialization {
     LIST(GivenValue) values;
 } Specialization;
 
+typedef enum DivergentIndex { READ_AS_BEST, READ_FROM_BANK, READ_FROM_GLOBAL } DivergentIndex;
+
 typedef struct Settings {
     Level level;
     LIST(uint8_t) pipeline; /* indices into pass_table */
@@ -48,10 +50,15 @@ typedef struct Settings {
     bool keep_stores;
     bool remarks;
     bool verify_each;
-    bool divergent_index_global;
+    DivergentIndex divergent_index;
     ptxopt_demangler *demangle;
     void *demangle_context;
 } Settings;
+
+/* Whether size may be traded for speed. A pass that is named does all that it can. */
+static inline bool is_thorough(const Settings *settings) {
+    return settings->level == LEVEL_O3 || settings->passes_were_named;
+}
 
 static inline bool is_in_pipeline(const Settings *settings, uint8_t pass) {
     return settings->pipeline.count &&

@@ -103,11 +103,18 @@ bool is_enabled(const Turn *turn, uint8_t index) {
            !(passes_left_out(settings, turn->function) >> index & 1);
 }
 
+static uint32_t passes_of_trials_alone(void) {
+    uint8_t passes[PASS_COUNT];
+    uint32_t others = 0;
+    for (size_t i = passes_with_reach(EACH_FUNCTION, passes); i-- > 0;)
+        others |= 1U << passes[i];
+    return ~others;
+}
+
 void run_rounds(Turn *turn) {
     const Settings *settings = turn->optimizer->settings;
     uint32_t left_out = passes_left_out(settings, turn->function);
-    for (uint32_t i = 0; i < PASS_COUNT && !settings->passes_were_named; i++)
-        left_out |= (uint32_t)!pass_table[i]->info.by_default << i;
+    left_out |= settings->passes_were_named ? 0 : passes_of_trials_alone();
     for (int round = 0; refresh(turn); round++) {
         if (round == MOST_ROUNDS) {
             give_up(turn, "stopped after 64 rounds of the passes; another run may do more");

@@ -77,7 +77,10 @@ void end_prototype(Parser *parser, uint32_t end) {
     Function *function = declare_function(parser, parser->header.name);
     if (!function->is_defined)
         take_signature(function, &parser->header);
-    add_stmt(parser, STMT_DIRECTIVE, parser->header.begin, end);
+    Stmt *prototype = add_stmt(parser, STMT_DIRECTIVE, parser->header.begin, end);
+    prototype->function = function;
+    if (!function->symbol->declaration && !parser->function)
+        function->symbol->declaration = prototype;
 }
 
 static void bind_parameters(Parser *parser, SymbolList parameters) {
@@ -132,6 +135,8 @@ void end_body(Parser *parser, Token brace) {
     function->definition =
         add_stmt(parser, STMT_FUNCTION, function->span.begin, function->span.end);
     function->definition->function = function;
+    if (!function->symbol->declaration)
+        function->symbol->declaration = function->definition;
     if (parser->on_function && parser->on_function(parser->module, function, parser->context)) {
         function_forget_body(function);
         arena_rewind(&parser->module->bodies, parser->earlier_bodies);

@@ -126,7 +126,7 @@ class Fuzzer:
             "--assume=no-index-wrap": 0.25,
             "--assume=frame-objects": 0.25,
             "--assume=global-pointers": 0.15,
-            "--divergent-index=global": 0.25,
+            "--divergent-index=param": 0.25,
         }
         flags = [flag for flag, chance in chances.items() if random.random() < chance]
         is_modern, choice = random.random() < 0.75, random.random()

@@ -22,6 +22,7 @@ core_sources += files(
   'scalar/linear.c',
   'scalar/progressions.c',
   'scalar/ranges.c',
+  'scalar/remainders.c',
   'scalar/sums.c',
   'scalar/trips.c',
   'scalar/uniformity.c',

@@ -163,7 +163,7 @@ void try_fast_path(Turn *turn) {
     if (!refresh(turn))
         return;
     trial.constants = find_constants(&turn->pass, &trial.arena);
-    trial.tests_anything = settings->level == LEVEL_O3 || settings->passes_were_named;
+    trial.tests_anything = is_thorough(settings);
     trial.pairs = pairs_worth_testing(&turn->pass);
     if (trial.constants.count || trial.tests_anything || trial.pairs) {
         if (is_tuned(function))

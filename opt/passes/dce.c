@@ -77,11 +77,22 @@ static void keep_groups(Marker *marker) {
     propagate(marker);
 }
 
+/* Under frame-objects, the start of an unused object says where the one before it ends. That is how
+ * shrink-frames finds its bytes. */
+static bool bounds_an_escape(Pass *pass, const Stmt *stmt) {
+    if (!(stmt->promised & PROMISED_OBJECT_START))
+        return false;
+    const Frames *frames = frames_of(pass);
+    EACH_BIT (object, frame_pointer_at(frames, &stmt->operands[1]).objects)
+        return frames->objects.items[object].escape;
+    return false;
+}
+
 static void mark(Marker *marker) {
     Pass *pass = marker->pass;
     const bool *dead_store = find_dead_stores(pass);
     EACH_INSTR (stmt, pass->function)
-        if (!is_reachable(block_of(pass->cfg, stmt)) ||
+        if (!is_reachable(block_of(pass->cfg, stmt)) || bounds_an_escape(pass, stmt) ||
             !(dead_store[stmt->index] || is_removable(stmt)))
             keep(marker, stmt);
     for (ValueId id = 1; pass->function->results.count && id < pass->ssa->count; id++)

@@ -6,8 +6,8 @@ const char fast_paths_name[] = "fast-paths";
 
 /* Those whose rewrites hold values in registers. .nc gains least by itself, and lets ptxas hold
  * most. */
-static const char *const holders[] = {"promote-nc", "reuse-loads", "use-reciprocals",
-                                      "widen-accesses", "advance-pointers"};
+static const char *const holders[] = {"promote-nc",      "hoist-loads",    "reuse-loads",
+                                      "use-reciprocals", "widen-accesses", "advance-pointers"};
 
 /* Each costs a run of ptxas on both versions of the kernel. */
 enum { MOST_PARTS = 3 };

@@ -107,6 +107,8 @@ static bool add_load_or_store(Collector *collector, Stmt *stmt, const Operand *o
     if (is_local ? pointer.forms != FORM_LOCAL
                  : space != SPACE_GENERIC || (pointer.forms != FORM_GENERIC && !names_it))
         return false;
+    pointer = pointer_in_block(collector->pass, collector->frames, operand,
+                               block_of(collector->pass->cfg, stmt));
     add_access(collector, (FrameAccess){loads ? FRAME_LOAD : FRAME_STORE, stmt, operand, pointer,
                                         .size = access_size(stmt)});
     /* One that is wholly outside its object is a mistake that nothing should build on. */

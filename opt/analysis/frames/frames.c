@@ -93,19 +93,13 @@ static void summarize(Pass *pass, Reader *reader) {
     reader->only_reads = true;
 }
 
-/* In a cycle, the answer would depend on where the question was first asked. */
-static bool never_recurses(const Optimizer *optimizer, const Function *function) {
-    while (function->id >= optimizer->calls->count)
-        function = function->clone_of;
-    return optimizer->calls->nodes[function->id].never_recurses;
-}
-
 Reader *reader_of(Pass *pass, Function *callee, ArgumentKey key) {
     Optimizer *optimizer = pass->optimizer;
     if (!is_final(optimizer, callee) || key.position >= callee->inputs.count ||
         callee->inputs.items[key.position]->space != SPACE_PARAM)
         return NULL;
     FunctionRecord *record = record_of(optimizer, callee);
+    /* In a cycle, the answer would depend on where the question was first asked. */
     if (!never_recurses(optimizer, callee) || pass->depth == DEEPEST_READER)
         return NULL;
     for (Reader *known = record->readers; known; known = known->next)

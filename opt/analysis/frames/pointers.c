@@ -147,6 +147,41 @@ bool derives_pointer(Pass *pass, const Frames *frames, const Stmt *stmt, const O
     return is_aligned_enough(frames, pointer.objects, alignment_relied_on(pass, stmt));
 }
 
+/* The range of a value in a block below it, where a branch may bound what it was scaled from. */
+static Interval range_below(Scalars *scalars, ValueId id, const Block *block) {
+    Interval range = range_in(scalars, id, block);
+    Linear sum;
+    int64_t factor = 1;
+    if (!as_linear(definition_of(scalars->ssa, id), &sum) || sum.count != 1 || sum.bits != 64)
+        return range;
+    const Addend *only = sum.addends;
+    if (only->is_negated || !is_plain_register(only->operand) ||
+        only->operand->reg->type.bits != only->type.bits ||
+        (only->factor && (!constant_of(scalars->ssa, only->factor, 64, &factor) || factor < 0 ||
+                          factor > (only->is_shifted ? 16 : INT16_MAX))))
+        return range;
+    Interval index = interval_as(range_in(scalars, only->operand->value, block), only->type);
+    Interval scaled =
+        interval_multiply(index, interval_of(only->is_shifted ? (int64_t)1 << factor : factor), 64);
+    return (uint64_t)scaled.high - (uint64_t)scaled.low < (uint64_t)range.high - (uint64_t)range.low
+               ? scaled
+               : range;
+}
+
+FramePointer pointer_in_block(Pass *pass, const Frames *frames, const Operand *address,
+                              const Block *block) {
+    FramePointer whole = frame_pointer_at(frames, address);
+    const Stmt *def = whole.index.stride ? definition_of(pass->ssa, address->value) : NULL;
+    Operand *in[2];
+    if (!def || def->block == block->id ||
+        !MATCH(pass->ssa, def, OP_ADD, REGISTER(&in[0]), REGISTER(&in[1])))
+        return whole;
+    bool is_second = is_pointer(frames, in[1]);
+    FramePointer base = frame_pointer_at(frames, in[is_second]);
+    Interval index = range_below(scalars_of(pass), in[!is_second]->value, block);
+    return shifted(shifted(base, index), interval_of(address->number));
+}
+
 /* The N of `add %SP, N` or `add %SPL, N`, as an offset, or -1. */
 static int64_t object_start(const Tracer *tracer, const Stmt *def) {
     Scalars *scalars = scalars_of(tracer->pass);

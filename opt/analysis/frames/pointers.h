@@ -13,6 +13,11 @@ bool derives_pointer(Pass *pass, const Frames *frames, const Stmt *stmt, const O
 /* Of a register or a symbol, its offset included. */
 FramePointer frame_pointer_at(const Frames *frames, const Operand *operand);
 
+/* The same for the address of an access in this block. Compilers compute an address above the
+ * branch that checks its index. */
+FramePointer pointer_in_block(Pass *pass, const Frames *frames, const Operand *address,
+                              const Block *block);
+
 Interval pointer_hull(const FramePointer *pointer);
 
 #endif

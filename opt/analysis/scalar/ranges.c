@@ -4,6 +4,7 @@
 #include "ir/fold.h"
 #include "ir/typing.h"
 #include "opt/analysis/scalar/inductions.h"
+#include "opt/analysis/scalar/remainders.h"
 
 #include <string.h>
 
@@ -226,14 +227,11 @@ static Interval evaluate_binary(Scalars *scalars, const Stmt *def) {
     }
 }
 
-/* `x - (x & -2^k)` is the remainder that floor division by 2^k looks at. */
-static bool keeps_low_bits(const Ssa *ssa, const Stmt *def, int64_t *mask) {
-    Operand *whole;
-    Operand *again;
-    Stmt *rounded;
-    return MATCH(ssa, def, OP_SUB, REGISTER(&whole),
-                 RESULT_OF(&rounded, OP_AND, REGISTER(&again), CONSTANT(mask))) &&
-           *mask < 0 && strip_copies(ssa, whole->value) == strip_copies(ssa, again->value);
+static bool is_remainder(Scalars *scalars, const Stmt *def, unsigned bits, Modulo *modulo) {
+    if (def->mnemonic->type.bits != bits || !as_modulo(scalars->ssa, def, modulo))
+        return false;
+    Interval whole = read_as(scalars, def, modulo->whole, (Type){CLASS_UNSIGNED, (uint8_t)bits});
+    return modulo->most == UINT64_MAX || (uint64_t)whole.high <= modulo->most;
 }
 
 static Interval evaluate(Scalars *scalars, const Stmt *def, unsigned bits) {
@@ -241,9 +239,9 @@ static Interval evaluate(Scalars *scalars, const Stmt *def, unsigned bits) {
     const Mnemonic *mnemonic = def->mnemonic;
     Linear linear;
     int64_t length;
-    int64_t mask;
-    if (keeps_low_bits(scalars->ssa, def, &mask) && mnemonic->type.bits == bits)
-        return interval_between(0, ~mask, 1);
+    Modulo modulo;
+    if (is_remainder(scalars, def, bits, &modulo))
+        return interval_between(0, (int64_t)(modulo.divisor - 1), 1);
     if (as_linear(def, &linear))
         return interval_add(
             addend_range(scalars, def, &linear, 0),

@@ -2,7 +2,6 @@
 
 #include "ir/clone_function.h"
 #include "opt/passes/forward_copies/loads.h"
-#include "opt/passes/forward_copies/offsets.h"
 
 const char *argument_obstacle(const Copies *copies, const Plan *plan) {
     const Pass *pass = copies->pass;
@@ -93,7 +92,7 @@ void forward_argument(Copies *copies, const Plan *plan) {
     Pass *pass = copies->pass;
     const FrameAccess *access = plan->access;
     const Content *content = content_of(copies, plan->parts->pieces->content);
-    Operand offset = offset_operand(copies, access->operand);
+    Operand offset = offset_operand(&copies->offsets, access->operand);
     Builder at = builder_before(pass->function, access->stmt);
     Operand address = source_address(copies, &at, content->source, true);
     int64_t constant = content->delta + (offset.kind == OPERAND_INTEGER ? offset.number : 0);

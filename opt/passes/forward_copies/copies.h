@@ -5,6 +5,7 @@
 
 #include "opt/analysis/frames/frames.h"
 #include "opt/analysis/scalar/scalars.h"
+#include "opt/passes/forward_copies/offsets.h"
 
 /* The frame byte at position p is byte p + delta of `source`, which never changes. With no source
  * it is something else, which `cause` put there. */
@@ -64,8 +65,7 @@ typedef struct Copies {
     LIST(View *) views;
     LIST(Plan) plans;
     int64_t work_left;
-    Register **offset_registers; /* by register id */
-    bool *has_offset;            /* by value */
+    Offsets offsets;
 } Copies;
 
 static inline const Content *content_of(const Copies *copies, ContentId id) {

@@ -45,7 +45,7 @@ static const char *source_obstacle(const Copies *copies, const Plan *plan) {
     }
     if (plan->access->kind == FRAME_ARGUMENT)
         return argument_obstacle(copies, plan);
-    if (plan->by_name)
+    if (plan->by_name && (!copies->pass->function->is_kernel || plan->parts->count < 2))
         return NULL;
     int64_t saved = price_of_indexing(copies->frames->size, reach_of(plan->access),
                                       home_of(copies->pass->ssa, address->value)->loop);
@@ -139,6 +139,7 @@ static void explain_staying(const Copies *copies) {
 
 static void run(Pass *pass) {
     Copies copies = {pass, frames_of(pass), .work_left = FRAME_BUDGET};
+    copies.offsets = (Offsets){pass, copies.frames};
     if (copies.frames->left_some_out)
         remark_missed(pass, pass->function->first,
                       "a local object stays: it has no fixed size, or is past the budget", NULL);

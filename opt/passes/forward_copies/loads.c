@@ -1,6 +1,6 @@
 #include "opt/passes/forward_copies/loads.h"
 
-#include "opt/passes/forward_copies/offsets.h"
+#include "opt/banks.h"
 #include "opt/passes/forward_copies/views.h"
 
 enum { WIDEST_ACCESS = 64 };
@@ -194,7 +194,7 @@ static Operand chosen_address(Rewriter *rewriter, const Choice *choice) {
     Pass *pass = rewriter->copies->pass;
     const Value *value = value_of(pass->ssa, choice->chosen->value);
     FramePointer chosen = frame_pointer_at(rewriter->copies->frames, choice->chosen);
-    rewriter->offset = offset_operand(rewriter->copies, choice->chosen);
+    rewriter->offset = offset_operand(&rewriter->copies->offsets, choice->chosen);
     rewriter->at = value->def ? builder_after(pass->function, value->def)
                               : builder_at_start(pass->cfg, &pass->cfg->blocks[value->block]);
     Operand address = {0};
@@ -253,11 +253,8 @@ void forward_load(Copies *copies, const Plan *plan) {
     const Operand *address = plan->access->operand;
     Rewriter rewriter = {copies, plan, load, .displacement = address->number};
     if (!plan->by_name || plan->parts->count > 1) {
-        rewriter.through_global = pass->optimizer->settings->divergent_index_global &&
-                                  pass->function->is_kernel &&
-                                  is_available(pass->module, "cvta.param") &&
-                                  spread_at(scalars_of(pass), address, load) == DIFFERS_BY_THREAD;
-        rewriter.offset = offset_operand(copies, address);
+        rewriter.through_global = should_leave_bank(pass, SPACE_PARAM, load);
+        rewriter.offset = offset_operand(&copies->offsets, address);
     }
     rewriter.at = builder_before(pass->function, load);
     Symbol *source = sole_space_source(&rewriter);

@@ -5,9 +5,16 @@
 #ifndef OPT_PASSES_FORWARD_COPIES_OFFSETS_H
 #define OPT_PASSES_FORWARD_COPIES_OFFSETS_H
 
-#include "opt/passes/forward_copies/copies.h"
+#include "opt/analysis/frames/pointers.h"
+
+typedef struct Offsets {
+    Pass *pass;
+    const Frames *frames;
+    bool *has_twin;   /* by value */
+    Register **twins; /* by register id */
+} Offsets;
 
 /* An operand that holds the offset that the register points to, wherever the register does. */
-Operand offset_operand(Copies *copies, const Operand *pointer);
+Operand offset_operand(Offsets *offsets, const Operand *pointer);
 
 #endif

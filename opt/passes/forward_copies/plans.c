@@ -130,10 +130,10 @@ static bool reads_by_name(const Copies *copies, const FrameAccess *load) {
     return count || saved;
 }
 
-Plan plan_read(Copies *copies, const FrameAccess *access, const State *held) {
+static Plan plan_with(Copies *copies, const FrameAccess *access, const State *held, bool by_name) {
     Planner planner = {copies, held, {access, .unit = access->size}};
     Plan *plan = &planner.plan;
-    plan->by_name = access->kind == FRAME_LOAD && reads_by_name(copies, access);
+    plan->by_name = by_name;
     uint32_t element = access->kind == FRAME_LOAD ? element_size(access->stmt) : 1;
     for (;;) {
         /* Every start must be as aligned in the source as the first is. */
@@ -151,4 +151,24 @@ Plan plan_read(Copies *copies, const FrameAccess *access, const State *held) {
     }
     plan->by_name &= !planner.reads_view;
     return *plan;
+}
+
+/* As in an array of scalar parameters. No index is left then, and a choice among the values is
+ * shorter than one among their addresses. */
+static bool has_a_source_for_each_start(const Copies *copies, const Plan *plan) {
+    uint32_t starts = 0;
+    EACH_START (start, copies->frames, plan->access)
+        if (++starts > MOST_PIECES)
+            return false;
+    return starts > 1 && plan->parts->count == starts;
+}
+
+Plan plan_read(Copies *copies, const FrameAccess *access, const State *held) {
+    bool is_load = access->kind == FRAME_LOAD;
+    Plan plan = plan_with(copies, access, held, is_load && reads_by_name(copies, access));
+    if (!is_load || plan.by_name || plan.obstacle || !copies->pass->function->is_kernel ||
+        !has_a_source_for_each_start(copies, &plan))
+        return plan;
+    Plan named = plan_with(copies, access, held, true);
+    return named.by_name && !named.obstacle ? named : plan;
 }

@@ -6,6 +6,7 @@
 #include "opt/analysis/alias/origins.h"
 #include "opt/analysis/calls/argument_spaces.h"
 #include "opt/analysis/scalar/scalars.h"
+#include "opt/banks.h"
 #include "opt/passes/infer_spaces/twins.h"
 
 /* The difference of two such offsets fits an instruction. */
@@ -93,6 +94,8 @@ static void run(Pass *pass) {
         if (!is_generic_access(stmt) || !is_reachable(block_of(pass->cfg, stmt)))
             continue;
         Space space = space_of(pass, address_of(stmt));
+        if (space == SPACE_CONST && should_leave_bank(pass, space, stmt))
+            continue;
         if (space == SPACE_GENERIC)
             explain(pass, stmt);
         else if (!space_allows(pass, space, stmt))

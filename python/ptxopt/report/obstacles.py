@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import ptxopt
 from ptxopt.report.model import Counts, Obstacle
 
-OF_FRAMES = ("--assume=frame-objects", "--assume=one-definition")
 FAST_PATHS = "-O3"
 """The one flag here that is no promise."""
+OF_FRAMES = (FAST_PATHS, "--assume=frame-objects", "--assume=one-definition")
 APART = (
     *(FAST_PATHS, "--assume=same-or-disjoint"),
     *("--restrict", "--restrict --assume=global-pointers"),
@@ -211,4 +211,6 @@ class Trials:
         is_for_integers = any(tested[name] > found[name] for name in INTEGER_PASSES) or all(
             each.flags != FAST_PATHS for each in named
         )
-        return (UNTESTED,) * (tested["fast-paths"] > found["fast-paths"] and is_for_integers) + named
+        return (UNTESTED,) * (
+            tested["fast-paths"] > found["fast-paths"] and is_for_integers
+        ) + named

@@ -1,0 +1,1 @@
+core_sources += files('cells.c', 'split_arrays.c')
