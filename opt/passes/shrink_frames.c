@@ -31,10 +31,14 @@ static int64_t clamped(int64_t number, int64_t low, int64_t high) {
     return number < low ? low : number > high ? high : number;
 }
 
-static int64_t place_of(const Shrinker *shrinker, const FramePointer *pointer) {
+static int64_t nearest_byte(const Shrinker *shrinker, const FramePointer *pointer, int64_t offset) {
     const FrameObject *object = shrinker->object;
-    int64_t place = clamped(pointer_hull(pointer).low, pointer->floor, pointer->ceiling - 1);
+    int64_t place = clamped(offset, pointer->floor, pointer->ceiling - 1);
     return clamped(place, object->begin, object->end - 1) - object->begin;
+}
+
+static int64_t place_of(const Shrinker *shrinker, const FramePointer *pointer) {
+    return nearest_byte(shrinker, pointer, pointer_hull(pointer).low);
 }
 
 static const FramePointer *pointer_of(const Shrinker *shrinker, ValueId id) {
@@ -87,6 +91,15 @@ static bool is_marker(const Shrinker *shrinker, const Stmt *stmt) {
            !value_of(shrinker->pass->ssa, stmt->operands->value)->use_count;
 }
 
+/* An address that is compared keeps every byte that it may point at. Were other bytes to take
+ * their place, it could equal an address of theirs. */
+static void trace_comparison(Shrinker *shrinker, const Operand *operand, int64_t place) {
+    FramePointer pointer = frame_pointer_at(shrinker->frames, operand);
+    Interval hull = pointer_hull(&pointer);
+    join_places(shrinker, place, nearest_byte(shrinker, &pointer, hull.low), 1);
+    join_places(shrinker, place, nearest_byte(shrinker, &pointer, hull.high), 1);
+}
+
 static void trace_statement(Shrinker *shrinker, Stmt *stmt) {
     int64_t latest = -1;
     EACH_OPERAND (operand, stmt) {
@@ -104,6 +117,8 @@ static void trace_statement(Shrinker *shrinker, Stmt *stmt) {
         extent->root = stmt;
         extent->literal = literal_of(shrinker, stmt, operand);
         latest = place;
+        if (is_opcode(stmt, OP_SETP) && shrinker->object->is_compared_outside)
+            trace_comparison(shrinker, operand, place);
     }
     const FramePointer *result = stmt->count && (stmt->operands->flags & IS_WRITTEN)
                                      ? pointer_of(shrinker, stmt->operands->value)
