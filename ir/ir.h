@@ -289,7 +289,7 @@ struct Module {
     unsigned sm;            /* sm_90a is 90 */
     unsigned address_bits;
     bool is_debug;
-    bool has_const_pointers; /* a parameter is `.ptr.const` */
+    bool knows_const_pointers, has_const_pointers; /* see `has_const_pointers` in opt/banks.h */
     uint32_t bad_annotation; /* the offset of a `// ptxopt:` comment that was ignored, or 0 */
     Span unknown_directive;  /* the name of the first, which may declare or use anything */
     Stmt *first, *last;      /* what stands outside the functions' bodies */

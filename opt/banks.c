@@ -2,14 +2,41 @@
 
 #include "opt/analysis/scalar/scalars.h"
 
+#include <string.h>
+
+static const char *skip_to_token(const char *text) {
+    for (;;) {
+        text += strspn(text, " \t\r\n\f");
+        const char *closer = text[0] != '/'   ? NULL
+                             : text[1] == '/' ? "\n"
+                             : text[1] == '*' ? "*/"
+                                              : NULL;
+        const char *end = closer ? strstr(text + 2, closer) : NULL;
+        if (!end)
+            return text;
+        text = end + strlen(closer);
+    }
+}
+
+/* It goes by the text, since a kernel may be printed before the parser has seen the next. */
+bool has_const_pointers(Module *module) {
+    if (module->knows_const_pointers)
+        return module->has_const_pointers;
+    module->knows_const_pointers = true;
+    for (const char *at = module->source; (at = strstr(at, ".ptr"));) {
+        at += strlen(".ptr");
+        module->has_const_pointers |= strncmp(skip_to_token(at), ".const", strlen(".const")) == 0;
+    }
+    return module->has_const_pointers;
+}
+
 static bool may_leave_bank(const Pass *pass, Space space) {
     const Settings *settings = pass->optimizer->settings;
     if (settings->divergent_index == READ_FROM_BANK)
         return false;
     if (space == SPACE_PARAM)
         return pass->function->is_kernel && is_available(pass->module, "cvta.param");
-    /* ptxas allows no cvta.const in a module that has a .ptr.const parameter. */
-    return space == SPACE_CONST && is_thorough(settings) && !pass->module->has_const_pointers &&
+    return space == SPACE_CONST && is_thorough(settings) && !has_const_pointers(pass->module) &&
            is_available(pass->module, "cvta.const");
 }
 

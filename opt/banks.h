@@ -8,4 +8,7 @@
 /* Whether this load of parameters or constants is better made through their generic address. */
 bool should_leave_bank(Pass *pass, Space space, const Stmt *load);
 
+/* Whether a parameter is `.ptr.const`. ptxas then allows no `cvta.const` in the module. */
+bool has_const_pointers(Module *module);
+
 #endif

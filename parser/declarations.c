@@ -29,7 +29,6 @@ void set_pointee(Parser *parser, Token space) {
     if (!parser->pattern.is_pointer)
         fail_about(parser, space.span, "a second state space, '%s'");
     parser->pattern.pointee = (Space)space.number;
-    parser->module->has_const_pointers |= space.number == SPACE_CONST;
 }
 
 void add_qualifier(Parser *parser, Token word) {

@@ -1,6 +1,7 @@
 #include "opt/passes/forward_copies/arguments.h"
 
 #include "ir/clone_function.h"
+#include "opt/banks.h"
 #include "opt/passes/forward_copies/loads.h"
 
 const char *argument_obstacle(const Copies *copies, const Plan *plan) {
@@ -15,7 +16,7 @@ const char *argument_obstacle(const Copies *copies, const Plan *plan) {
                       content->source->space == SPACE_PARAM ? "cvta.param" : "cvta.const"))
         return "passing the source's address needs a newer .version or .target: 7.7 and sm_70 for "
                "cvta.param";
-    if (content->source->space == SPACE_CONST && pass->module->has_const_pointers)
+    if (content->source->space == SPACE_CONST && has_const_pointers(pass->module))
         return "ptxas allows no cvta.const in a module that has a .ptr.const parameter";
     if (plan->parts->count != 1)
         return "the callee may read beyond one copy, and it gets one address";
