@@ -47,7 +47,7 @@ static bool is_unrolled_with_stores(const Pass *pass, const Block *block) {
 const bool *find_costly_flights(Pass *pass) {
     const Cfg *cfg = pass->cfg;
     bool *is_costly = NEW_ARRAY(pass->scratch, bool, cfg->stmt_count);
-    if (!fills_its_limit(pass))
+    if (!fills_its_limit(pass) || pass->optimizer->settings->passes_were_named)
         return is_costly;
     int32_t most = most_live_for_same_warps(pass);
     Run run = {0};

@@ -39,7 +39,7 @@ typedef struct FastPath {
     Stmt *start;   /* the label between the test and the body */
     bool may_test; /* if not, needs are only proved */
     uint32_t grants;
-    int64_t memory_gain; /* the delay that tests of overlap have saved */
+    int64_t time_before; /* the estimate of the original */
     int64_t unseen_gain; /* time saved that `estimate` cannot see: fewer trips of a loop */
     Arena *arena;        /* lasts as long as the trial */
     LIST(const char *) requirements; /* in words */

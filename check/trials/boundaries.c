@@ -19,7 +19,7 @@ static InputValues wrapping_grids(Arena *arena, const uint64_t *point) {
     return grids;
 }
 
-static InputValues values_for(Survey *survey, const uint64_t *point, uint32_t input, Stage stage) {
+static InputValues values_for(EdgeSurvey *survey, const uint64_t *point, uint32_t input, Stage stage) {
     const InputSpace *space = survey->space;
     bool is_first = is_tested(space, input) || input == GRID_INPUTS;
     if (!space_varies(space, input) || is_first == (stage == AT_OTHER_EXTREMES))
@@ -32,7 +32,7 @@ static InputValues values_for(Survey *survey, const uint64_t *point, uint32_t in
                                 : space_extremes(space, &survey->scratch, point, input);
 }
 
-static void vary_input(Survey *survey, const SurveyOrigins *origins, uint32_t input, Stage stage,
+static void vary_input(EdgeSurvey *survey, const SurveyOrigins *origins, uint32_t input, Stage stage,
                        bool is_repeat) {
     const InputSpace *space = survey->space;
     InputValues values = values_for(survey, origins->far, input, stage);
@@ -58,7 +58,7 @@ static void vary_input(Survey *survey, const SurveyOrigins *origins, uint32_t in
     }
 }
 
-static void run_largest_grid(Survey *survey, const SurveyOrigins *origins) {
+static void run_largest_grid(EdgeSurvey *survey, const SurveyOrigins *origins) {
     if (!is_tested(survey->space, GRID_INPUTS) || !is_tested(survey->space, BLOCK_INPUTS))
         return;
     for (unsigned i = 0; i < 2; i++) {
@@ -70,7 +70,7 @@ static void run_largest_grid(Survey *survey, const SurveyOrigins *origins) {
 }
 
 /* A repeat runs only what passes the test, as only that can show the test to be wrong. */
-static void vary_inputs(Survey *survey, const ParentTrial *parent, bool is_repeat, uint64_t hash) {
+static void vary_inputs(EdgeSurvey *survey, const ParentTrial *parent, bool is_repeat, uint64_t hash) {
     uint32_t count = survey->space->formulas.inputs.count;
     SurveyOrigins origins = find_origins(survey, parent);
     survey_allow(survey, is_repeat ? REPEAT_SHARE : EDGE_SHARE);
@@ -86,7 +86,7 @@ static void vary_inputs(Survey *survey, const ParentTrial *parent, bool is_repea
     arena_release(&survey->scratch);
 }
 
-void run_boundaries(Survey *survey) {
+void run_boundaries(EdgeSurvey *survey) {
     const CheckOptions *options = survey->search->checker->options;
     vary_inputs(survey, survey->search->widest, false, mix(options->seed, 0));
     for (uint64_t n = 1; n <= MAX_REPEATS && n <= options->trials / TRIALS_PER_REPEAT; n++)
@@ -94,7 +94,7 @@ void run_boundaries(Survey *survey) {
                     mix(options->seed, n));
 }
 
-void run_beyond_test(Survey *survey, const Trial *trial) {
+void run_beyond_test(EdgeSurvey *survey, const Trial *trial) {
     const InputSpace *space = survey->space;
     uint64_t *point = space_locate(space, &survey->scratch, trial);
     survey_allow(survey, EXTREME_SHARE);
@@ -112,7 +112,7 @@ void run_beyond_test(Survey *survey, const Trial *trial) {
     arena_release(&survey->scratch);
 }
 
-void fail_entry_test(Survey *survey) {
+void fail_entry_test(EdgeSurvey *survey) {
     const ProgramChanges *changes = &survey->search->checker->changes;
     if (changes->version != FAST_PATH ||
         (changes->demands[1].covered[last_branch_of(&changes->test)->id] & RAN))

@@ -5,12 +5,12 @@
 
 #include "check/trials/survey.h"
 
-void run_boundaries(Survey *survey);
+void run_boundaries(EdgeSurvey *survey);
 
 /* Runs the trial with as little changed as makes it fail the entry test, in several ways. */
-void run_beyond_test(Survey *survey, const Trial *trial);
+void run_beyond_test(EdgeSurvey *survey, const Trial *trial);
 
 /* If no trial has failed the entry test yet, tries those just beyond it. */
-void fail_entry_test(Survey *survey);
+void fail_entry_test(EdgeSurvey *survey);
 
 #endif

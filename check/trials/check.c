@@ -191,7 +191,7 @@ static void make_up_trials(Checker *checker) {
     confirm_changes(&search);
     run_placements(&search);
     need_failed_loop_tests(checker);
-    Survey survey = space ? survey_create(&search) : (Survey){0};
+    EdgeSurvey survey = space ? survey_create(&search) : (EdgeSurvey){0};
     if (space && search.widest) {
         run_boundaries(&survey);
         run_corners(&survey);

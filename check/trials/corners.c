@@ -5,7 +5,7 @@
 enum { CORNER_SHARE = 2 };
 
 typedef struct Corner {
-    Survey *survey;
+    EdgeSurvey *survey;
     const InputSpace *space;
     uint64_t *point;
     uint64_t state;
@@ -153,7 +153,7 @@ static bool has_failed_test(const ProgramChanges *changes) {
     return changes->demands[1].covered[last_branch_of(&changes->test)->id] & RAN;
 }
 
-static void run_corner(Survey *survey) {
+static void run_corner(EdgeSurvey *survey) {
     const Checker *checker = survey->search->checker;
     const LaunchFormulas *formulas = &survey->space->formulas;
     Corner corner = {.survey = survey,
@@ -181,7 +181,7 @@ static void run_corner(Survey *survey) {
     arena_release(&survey->scratch);
 }
 
-void run_corners(Survey *survey) {
+void run_corners(EdgeSurvey *survey) {
     uint64_t count = CORNER_SHARE * survey->search->checker->options->trials;
     survey_allow(survey, CORNER_SHARE);
     for (; count > 0 && survey_may_go_on(survey); count--)

@@ -5,6 +5,6 @@
 
 #include "check/trials/survey.h"
 
-void run_corners(Survey *survey);
+void run_corners(EdgeSurvey *survey);
 
 #endif

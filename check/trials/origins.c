@@ -5,7 +5,7 @@
 enum { SHARE = 1, FEW_BLOCKS = 3, LEAST_NUMBER = 4, SMALL_BOUND = 13, MIDDLE_BOUND = 1021 };
 
 typedef struct Growth {
-    Survey *survey;
+    EdgeSurvey *survey;
     const Trial *trial;
     uint64_t *point;
     uint32_t reach;
@@ -13,7 +13,7 @@ typedef struct Growth {
 
 /* Takes the new point if it finishes, and runs as many changes as the old one. */
 static RunEnding grow_to(Growth *growth, uint64_t *point) {
-    Survey *survey = growth->survey;
+    EdgeSurvey *survey = growth->survey;
     if (memcmp(point, growth->point, survey->space->formulas.inputs.count * sizeof *point) == 0)
         return END_FINISHED;
     RunEnding ending = survey_run(survey, growth->trial, point);
@@ -27,13 +27,13 @@ static uint64_t *copy_of(const Growth *growth) {
     return space_copy(growth->survey->space, &growth->survey->scratch, growth->point);
 }
 
-static bool is_number(const Survey *survey, uint32_t input) {
+static bool is_number(const EdgeSurvey *survey, uint32_t input) {
     return input >= SHAPE_INPUTS && space_varies(survey->space, input);
 }
 
 /* All that are `chosen` at once if that works, or else each that can be. */
-static void raise_inputs(Growth *growth, bool (*chosen)(const Survey *, uint32_t), uint64_t ceiling) {
-    Survey *survey = growth->survey;
+static void raise_inputs(Growth *growth, bool (*chosen)(const EdgeSurvey *, uint32_t), uint64_t ceiling) {
+    EdgeSurvey *survey = growth->survey;
     uint32_t count = survey->space->formulas.inputs.count;
     uint64_t *point = copy_of(growth);
     for (uint32_t input = 0; input < count; input++)
@@ -62,7 +62,7 @@ static void widen_shape(Growth *growth) {
     grow_to(growth, point);
 }
 
-SurveyOrigins find_origins(Survey *survey, const ParentTrial *parent) {
+SurveyOrigins find_origins(EdgeSurvey *survey, const ParentTrial *parent) {
     const Checker *checker = survey->search->checker;
     SurveyOrigins origins;
     origins.trial = survey_base(survey, parent, &origins.near);

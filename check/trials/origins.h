@@ -12,6 +12,6 @@ typedef struct SurveyOrigins {
 } SurveyOrigins;
 
 /* Grows them from a trial that finished, and learns the inputs' habits. */
-SurveyOrigins find_origins(Survey *survey, const ParentTrial *parent);
+SurveyOrigins find_origins(EdgeSurvey *survey, const ParentTrial *parent);
 
 #endif

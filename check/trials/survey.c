@@ -5,28 +5,28 @@ enum { FOLLOWERS_PER_TRIAL = 6, LARGEST_FACTOR = 1024, ALIGNMENT = 16 };
 /* A thread's budget, from the work of the whole trial that this one is made from. */
 enum { LOOP_FACTOR = 4, LEAST_STEPS = 2000 };
 
-Survey survey_create(TrialSearch *search) {
+EdgeSurvey survey_create(TrialSearch *search) {
     const Checker *checker = search->checker;
     uint32_t count = checker->space->formulas.inputs.count;
-    return (Survey){.search = search,
+    return (EdgeSurvey){.search = search,
                     .space = checker->space,
                     .scratch = {.heap = checker->arena->heap},
                     .habits = NEW_ARRAY(checker->arena, InputHabit, count)};
 }
 
-void survey_allow(Survey *survey, unsigned share) {
+void survey_allow(EdgeSurvey *survey, unsigned share) {
     const Checker *checker = survey->search->checker;
     survey->last_trial = checker->verdict.trial_number + share * checker->options->trials;
     survey->work_limit = checker->work + work_of_trials(checker->options);
 }
 
-bool survey_may_go_on(const Survey *survey) {
+bool survey_may_go_on(const EdgeSurvey *survey) {
     const Checker *checker = survey->search->checker;
     return !checker->verdict.reason && checker->verdict.trial_number < survey->last_trial &&
            checker->work < survey->work_limit;
 }
 
-Trial survey_base(Survey *survey, const ParentTrial *parent, uint64_t **point) {
+Trial survey_base(EdgeSurvey *survey, const ParentTrial *parent, uint64_t **point) {
     TrialFitter *fitter = survey->search->checker->fitter;
     Trial base = parent->trial;
     base.is_solo = false;
@@ -41,7 +41,7 @@ Trial survey_base(Survey *survey, const ParentTrial *parent, uint64_t **point) {
     return base;
 }
 
-static RunEnding run_point(Survey *survey, const Trial *base, const uint64_t *point) {
+static RunEnding run_point(EdgeSurvey *survey, const Trial *base, const uint64_t *point) {
     if (!survey_may_go_on(survey) || space_region(survey->space, point) == NO_LAUNCH)
         return END_UNSUPPORTED;
     Arena scratch = {.heap = survey->scratch.heap};
@@ -65,7 +65,7 @@ static bool align_strides(const InputSpace *space, uint64_t *point) {
     return has_changed;
 }
 
-RunEnding survey_run(Survey *survey, const Trial *base, const uint64_t *point) {
+RunEnding survey_run(EdgeSurvey *survey, const Trial *base, const uint64_t *point) {
     RunEnding ending = run_point(survey, base, point);
     if (ending != END_FAULT)
         return ending;
@@ -74,7 +74,7 @@ RunEnding survey_run(Survey *survey, const Trial *base, const uint64_t *point) {
 }
 
 /* Returns whether the trial finishes once the follower has moved by `distance`. */
-static bool finishes_with(Survey *survey, const Trial *base, uint64_t *point, uint32_t follower,
+static bool finishes_with(EdgeSurvey *survey, const Trial *base, uint64_t *point, uint32_t follower,
                           uint64_t distance) {
     uint64_t old = point[follower];
     point[follower] = (old + distance) & input_mask(survey->space, follower);
@@ -83,7 +83,7 @@ static bool finishes_with(Survey *survey, const Trial *base, uint64_t *point, ui
     return finishes;
 }
 
-void survey_run_with(Survey *survey, const Trial *base, const uint64_t *point, uint32_t input,
+void survey_run_with(EdgeSurvey *survey, const Trial *base, const uint64_t *point, uint32_t input,
                      uint64_t value) {
     const InputSpace *space = survey->space;
     InputHabit *habit = &survey->habits[input];
@@ -109,14 +109,14 @@ void survey_run_with(Survey *survey, const Trial *base, const uint64_t *point, u
     }
 }
 
-void raise_input(const Survey *survey, uint64_t *point, uint32_t input, uint64_t ceiling) {
+void raise_input(const EdgeSurvey *survey, uint64_t *point, uint32_t input, uint64_t ceiling) {
     uint64_t mask = input_mask(survey->space, input);
     ceiling = ceiling < mask ? ceiling : mask;
     if (point[input] < ceiling)
         space_push(survey->space, point, input, (int64_t)(ceiling - point[input]));
 }
 
-void spread_grid(const Survey *survey, uint64_t *point, uint64_t hash) {
+void spread_grid(const EdgeSurvey *survey, uint64_t *point, uint64_t hash) {
     if (!space_varies(survey->space, GRID_INPUTS))
         return;
     if (!survey->space->program->is_cooperative && point[BLOCK_INPUTS] < 4)
@@ -126,12 +126,12 @@ void spread_grid(const Survey *survey, uint64_t *point, uint64_t hash) {
     raise_input(survey, point, GRID_INPUTS, threads / point[BLOCK_INPUTS]);
 }
 
-bool is_raisable(const Survey *survey, uint32_t input) {
+bool is_raisable(const EdgeSurvey *survey, uint32_t input) {
     return input >= SHAPE_INPUTS && (input_roles(&survey->space->formulas, input) & FEEDS_BOUND) &&
            space_varies(survey->space, input) && !survey->habits[input].counts_trips;
 }
 
-void tighten_product(const Survey *survey, uint64_t *point, uint32_t large, uint32_t small) {
+void tighten_product(const EdgeSurvey *survey, uint64_t *point, uint32_t large, uint32_t small) {
     const InputSpace *space = survey->space;
     uint64_t region = space_region(space, point);
     uint64_t best[2] = {point[large], point[small]};

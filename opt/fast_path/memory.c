@@ -11,7 +11,6 @@ static bool book_gain(Turn *turn, Estimate plain) {
     if (time_saved(plain, tested) + unseen <= 0 && !turn->optimizer->settings->passes_were_named)
         return false;
     turn->fast_path->unseen_gain += unseen;
-    turn->fast_path->memory_gain += plain.delay - tested.delay;
     return true;
 }
 

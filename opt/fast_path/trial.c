@@ -76,6 +76,7 @@ static bool attempt(Trial *trial, FastPath *fast_path, bool may_fall_back) {
     if (may_fall_back && !fallback.label)
         trial->verdict = "the kernel cannot be copied, because of what its scopes declare or hide";
     *fast_path = (FastPath){mark_tuned(function), fallback.label && trial->tests_anything,
+                            .time_before = trial->original.work + trial->original.delay,
                             .arena = &trial->arena};
     optimizer->rewrites++;
     test_memory(turn, (Licence){fallback.label != NULL, trial->tests_anything, trial->pairs,

@@ -90,6 +90,23 @@ def test_library_needs_only_libc_and_neither_prints_nor_exits(prefix):
     assert imported.isdisjoint({"exit", "_exit", "stdout", "stderr", "printf", "puts", "write"})
 
 
+def test_a_program_built_against_the_first_header(prefix, tmp_path):
+    source = TESTS / "programs/release_0_1/user.c"
+    library = [f"-L{prefix / 'lib'}", "-l:libptxopt.so.0", f"-Wl,-rpath,{prefix / 'lib'}"]
+    call("gcc", source, *library, "-o", tmp_path / "user")
+    printed = call(tmp_path / "user", COPY)
+    assert "error at 1: nonsense\n" in printed
+    assert re.search(r"^applied promote-nc in copy at [1-9]", printed, re.M)
+    assert "ld.global.nc" in printed
+    by_default = dict(re.findall(r"^pass (\S+) (\d)$", printed, re.M))
+    first_passes = (
+        "simplify-branches invert-predicates dce forward-params forward-copies promote-locals "
+        "infer-spaces promote-nc fold-addresses reuse-loads"
+    )
+    assert {by_default[name] for name in first_passes.split()} == {"1"}
+    assert by_default["select-bfe"] == "0"
+
+
 def test_cmake_package_in_a_moved_prefix(prefix, tmp_path):
     moved = shutil.copytree(prefix, tmp_path / "moved", symlinks=True)
     (tmp_path / "main.cpp").write_text(CONSUMER)
@@ -159,7 +176,7 @@ def test_manual_page_has_every_option(prefix, program):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("ptxopt --re", "--remarks --reprint --restrict --restrict="),
+        ("ptxopt --re", "--relocatable --remarks --reprint --restrict --restrict="),
         ("ptxopt --passes=dce,promote-n", "dce,promote-nc"),
         ("ptxopt --assume=no", "no-index-wrap"),
         ("ptxopt-cc --disable=dc", "dce"),

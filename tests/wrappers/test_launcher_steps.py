@@ -263,7 +263,9 @@ def test_no_promise_for_relocatable_ptx_of_nvcc(launch):
 def test_guard_leaves_out_only_the_harmful_pass(launch, work):
     source = PROGRAMS / "nc_doubles_registers.cu"
     options = ["-rdc=true", "-maxrregcount=255", "-fatbin", source, "-o", "k.fatbin"]
-    messages = launch(*NVCC, *options, flags="--restrict --guard --report").stderr
+    # Named, promote-nc does not ration the loads itself.
+    flags = "--restrict --guard --report --passes=dce,promote-nc,reuse-loads"
+    messages = launch(*NVCC, *options, flags=flags).stderr
     assert re.search(r"original of 'copy_components.*only promote-nc had changed it", messages)
     assert re.search(r"left promote-nc out of 'copy_and_count.*from 64 warps to 32", messages)
     assert re.findall(r"resident warps +(\d+) +(\d+)", messages) == [("64", "64")] * 2

@@ -10,7 +10,7 @@ import argparse
 
 from tools import benchmark, build, corpus, kernels
 from tools.optimizer import Optimizer, checked_flags
-from tools.scoreboard import board, frames, measure, pairs, wants, worth
+from tools.scoreboard import board, frames, measure, pairs, stacks, wants, worth
 from tools.table import print_table, table_text
 
 PASSES_ON = True
@@ -39,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--worth", nargs="?", const="*", metavar="GLOB", help="what each pass, or these, adds"
     )
     report.add_argument("--frames", action="store_true", help="frames filled from parameters")
+    report.add_argument("--stacks", action="store_true", help="small frames, and why they stay")
     report.add_argument("--wants", action="store_true", help="the cases of kernels/reports/")
     report.add_argument("--time", action="store_true", help="ptxas's CPU time, with no cache")
     report.add_argument("--pairs", action="store_true", help="structs against __restrict__")
@@ -60,6 +61,8 @@ def run(args: argparse.Namespace) -> int:
         scorer = measure.Scorer(folder, args.arch, args.function, not args.resources, args.counts)
         if args.frames:
             frames.print_frames(Optimizer(folder), subjects, *flags)
+        elif args.stacks:
+            print_table(*stacks.table(Optimizer(folder), scorer.scores(subjects, *flags), *flags))
         elif args.time:
             header, *rows = benchmark.build_times(folder, [each.path for each in subjects], *flags)
             print_table(header, rows)

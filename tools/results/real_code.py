@@ -10,7 +10,7 @@ from ptxopt.report.model import Kernel, distinct, summarize
 from tools import corpus, sass
 from tools.optimizer import NEEDING_NO_RESTRICT, Optimizer
 from tools.process import DevError, in_parallel
-from tools.scoreboard import frames, gains, measure, trade, worth
+from tools.scoreboard import frames, gains, measure, stacks, trade, worth
 from tools.scoreboard.measure import Scorer, Subject
 from tools.table import change, table_text
 
@@ -82,7 +82,7 @@ def applications_headline(_programs: Path) -> str:
         "GROMACS, XGBoost, llama.cpp, LAMMPS": "application-sample",
         "Numba, Warp, CuPy, Triton": "jits",
     }
-    choices: list[list[str]] = [[], ["--restrict"], ["-O3"]]
+    choices: list[list[str]] = [["-O3"], []]
     rows = [row(*group, *flags) for group in groups.items() for flags in choices]
     header = [
         "from",
@@ -155,6 +155,12 @@ def filled_frames(programs: Path) -> str:
     sums = _by_source(subjects, list(in_parallel(count, subjects)))
     rows = ([source, counts["filled"], counts["gone"]] for source, counts in sums.items())
     return table_text(["source", "frames filled from parameters", "gone"], rows)
+
+
+def small_frames(programs: Path) -> str:
+    subjects = _subjects("application-sample", "warp", "npp-sample")
+    scores = Scorer(programs).scores(subjects, "-O3")
+    return table_text(*stacks.table(Optimizer(programs), scores, "-O3"))
 
 
 def worth_of_passes(programs: Path) -> str:

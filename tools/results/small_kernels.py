@@ -13,6 +13,7 @@ from tools.table import change, table_text
 
 UNITS = {
     "instructions": "instructions",
+    "loop": "instructions a trip",
     "stack": "B of stack",
     "generic": "generic accesses",
     "loads": "global loads",
@@ -32,18 +33,17 @@ class Headline:
 
 ON_STACK = ("instructions", "stack")
 HEADLINES = (
+    Headline("Division in a loop", "reports/index_divide_wide", ["loop"], ["-O3"]),
+    Headline("A total that a loop updates", "reports/overlap_product", ["stores"], ["-O3"]),
+    Headline("Adjacent floats", "reports/width_four_floats", ["loads"], ["-O3"]),
+    Headline("Results through references", "reports/call_out_params", ON_STACK, ["-O3"]),
+    Headline("Small arrays, indexed", "reports/frame_small_vectors", ON_STACK),
     Headline(
         "A by-value struct indexed in a helper", "param_helper_byvalue", ON_STACK, (), "clang22"
     ),
-    Headline("A copied functor", "param_functor_copy", ON_STACK),
-    Headline("A choice between by-value arguments", "func_byvalue_select", ON_STACK),
     Headline("A shared pointer that is aligned", "space_shared_align", ["instructions", "generic"]),
     Headline(
         "A stencil with its pointers in a struct", "nc_member_stencil", ["loads"], ["--restrict"]
-    ),
-    Headline("A total that a loop updates", "nc_member_total", ["stores"], ["--restrict"]),
-    Headline(
-        "`unsigned` indices", "address_widened_index", ["instructions"], ["--assume=no-index-wrap"]
     ),
 )
 

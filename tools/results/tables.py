@@ -26,6 +26,7 @@ TABLES: dict[str, tuple[Path, Callable[[Path], str]]] = {
     "jits-O3": (RESULTS, real_code.jits_with_fast_paths),
     "libraries": (RESULTS, real_code.libraries),
     "frames": (RESULTS, real_code.filled_frames),
+    "stacks": (RESULTS, real_code.small_frames),
     "worth-kernels": (RESULTS, small_kernels.worth_of_passes),
     "worth-libraries": (RESULTS, real_code.worth_of_passes),
     "worth-unoptimized": (RESULTS, real_code.worth_of_promoting_locals),

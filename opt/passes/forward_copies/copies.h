@@ -19,13 +19,13 @@ typedef uint16_t ContentId;
 enum { CONTENT_UNDEFINED, CONTENT_MIXED };
 
 /* A run of start positions, from `from` up to the next piece's, that read one source. */
-typedef struct Piece {
+typedef struct CopyPiece {
     int64_t from;
     ContentId content; /* CONTENT_UNDEFINED where any value will do */
-} Piece;
+} CopyPiece;
 
 typedef struct Part {
-    Piece pieces[MOST_PIECES];
+    CopyPiece pieces[MOST_PIECES];
     uint32_t count;
 } Part;
 

@@ -88,7 +88,7 @@ static Operand choose(Rewriter *rewriter, int64_t from, unsigned bits, Operand l
     return BUILD(&rewriter->at, SPELL("selp.b%u", bits), later, earlier, reached);
 }
 
-static const Content *piece_content(const Rewriter *rewriter, const Piece *piece) {
+static const Content *piece_content(const Rewriter *rewriter, const CopyPiece *piece) {
     return content_of(rewriter->copies, piece->content);
 }
 
@@ -126,12 +126,12 @@ static Operand indexed_address(Rewriter *rewriter, const Part *part, int64_t wit
     Operand index = {0};
     Space space = fallback->space;
     bool has_gaps = false;
-    const Piece *valid = part->pieces;
+    const CopyPiece *valid = part->pieces;
     while (piece_content(rewriter, valid)->source != fallback)
         valid++;
     int64_t stand_in = valid->from + piece_content(rewriter, valid)->delta - rewriter->displacement;
     for (uint32_t i = 0; i < part->count; i++) {
-        const Piece *piece = &part->pieces[i];
+        const CopyPiece *piece = &part->pieces[i];
         const Content *content = piece_content(rewriter, piece);
         bool is_gap = !content->source || content->source->space != space;
         Operand own = is_gap ? indexed_base(rewriter, fallback, stand_in)
@@ -214,7 +214,7 @@ static Operand load_part(Rewriter *rewriter, const Part *part, int64_t within) {
     Operand value = {0};
     Operand latest = {0};
     for (uint32_t i = 0; i < part->count; i++) {
-        const Piece *piece = &part->pieces[i];
+        const CopyPiece *piece = &part->pieces[i];
         const Content *content = piece_content(rewriter, piece);
         Symbol *source = content->source;
         if (!source)

@@ -70,7 +70,7 @@ static Outcome plan_part(Planner *planner, Part *part, int64_t within) {
         Outcome outcome = cell_content(planner, start + within, &id);
         if (outcome != FITS)
             return outcome;
-        Piece *last = part->count ? &part->pieces[part->count - 1] : NULL;
+        CopyPiece *last = part->count ? &part->pieces[part->count - 1] : NULL;
         if (last && !planner->plan.by_name) {
             if (id == last->content ||
                 (id == CONTENT_UNDEFINED && source_has(planner, last->content, start + within)))
@@ -83,7 +83,7 @@ static Outcome plan_part(Planner *planner, Part *part, int64_t within) {
         }
         if (part->count == MOST_PIECES)
             return block(planner, "the bytes that it may read come from too many places", NULL);
-        part->pieces[part->count++] = (Piece){start, id};
+        part->pieces[part->count++] = (CopyPiece){start, id};
         planner->reads_view |=
             view_of(planner->copies, content_of(planner->copies, id)->source) != NULL;
     }

@@ -14,9 +14,14 @@ static Widening plan_asking(Pieces *pieces, Asking asks) {
     return plan;
 }
 
+static int64_t time_at_stake(const Pass *pass, Estimate now) {
+    int64_t body = now.work + now.delay - size_of_block(pass->cfg->blocks);
+    return pass->fast_path->time_before > body ? pass->fast_path->time_before - body : 0;
+}
+
 /* A launch that fails the test loses the kernel's other gains too. So each further kind of
  * condition must save a share of the kernel's time, beyond its own. Odd pitches are common, so
- * those must also make up for what the tests of overlap have gained. */
+ * those must also make up for what the fast path has gained so far. */
 static Widening choose_plan(Pieces *pieces) {
     static const int percent_asked[] = {[ASKS_POINTERS] = 2, [ASKS_PITCHES] = 15};
     Pass *pass = pieces->alignments.pass;
@@ -27,7 +32,7 @@ static Widening choose_plan(Pieces *pieces) {
     for (Asking asks = ASKS_POINTERS; asks <= ASKS_PITCHES; asks++) {
         Widening plan = plan_asking(pieces, asks);
         int64_t gain = plan.saved - best.saved - plan.conditions.count + best.conditions.count;
-        gain -= asks == ASKS_PITCHES ? pass->fast_path->memory_gain : 0;
+        gain -= asks == ASKS_PITCHES ? time_at_stake(pass, whole) : 0;
         if (plan.conditions.count <= MOST_GRANTS &&
             100 * gain >= percent_asked[asks] * (whole.work + whole.delay))
             best = plan;
