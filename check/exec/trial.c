@@ -43,9 +43,9 @@ static uint64_t spread_sample(uint64_t position, uint64_t count, uint64_t total,
 void trial_block(const Trial *trial, uint64_t position, uint32_t coordinates[3]) {
     uint64_t count = trial_block_count(trial);
     uint64_t total = shape_volume(trial->grid);
-    uint64_t index = trial->focus
-                         ? near_sample(position, count, trial->grid, trial->focus / trial->block[0], trial->seed)
-                         : spread_sample(position, count, total, trial->seed);
+    uint64_t index = trial->focus ? near_sample(position, count, trial->grid,
+                                                trial->focus / trial->block[0], trial->seed)
+                                  : spread_sample(position, count, total, trial->seed);
     for (unsigned i = 0; i < 3; i++) {
         coordinates[i] =
             trial->is_solo ? trial->hints.block[i] : (uint32_t)(index % trial->grid[i]);

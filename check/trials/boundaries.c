@@ -19,7 +19,8 @@ static InputValues wrapping_grids(Arena *arena, const uint64_t *point) {
     return grids;
 }
 
-static InputValues values_for(EdgeSurvey *survey, const uint64_t *point, uint32_t input, Stage stage) {
+static InputValues values_for(EdgeSurvey *survey, const uint64_t *point, uint32_t input,
+                              Stage stage) {
     const InputSpace *space = survey->space;
     bool is_first = is_tested(space, input) || input == GRID_INPUTS;
     if (!space_varies(space, input) || is_first == (stage == AT_OTHER_EXTREMES))
@@ -32,8 +33,8 @@ static InputValues values_for(EdgeSurvey *survey, const uint64_t *point, uint32_
                                 : space_extremes(space, &survey->scratch, point, input);
 }
 
-static void vary_input(EdgeSurvey *survey, const SurveyOrigins *origins, uint32_t input, Stage stage,
-                       bool is_repeat) {
+static void vary_input(EdgeSurvey *survey, const SurveyOrigins *origins, uint32_t input,
+                       Stage stage, bool is_repeat) {
     const InputSpace *space = survey->space;
     InputValues values = values_for(survey, origins->far, input, stage);
     Trial trial = origins->trial;
@@ -70,7 +71,8 @@ static void run_largest_grid(EdgeSurvey *survey, const SurveyOrigins *origins) {
 }
 
 /* A repeat runs only what passes the test, as only that can show the test to be wrong. */
-static void vary_inputs(EdgeSurvey *survey, const ParentTrial *parent, bool is_repeat, uint64_t hash) {
+static void vary_inputs(EdgeSurvey *survey, const ParentTrial *parent, bool is_repeat,
+                        uint64_t hash) {
     uint32_t count = survey->space->formulas.inputs.count;
     SurveyOrigins origins = find_origins(survey, parent);
     survey_allow(survey, is_repeat ? REPEAT_SHARE : EDGE_SHARE);

@@ -99,7 +99,7 @@ static uint64_t *approach(const TrialFitter *fitter, Arena *scratch, const uint6
     for (uint32_t turn = 0; turn < count; turn++) {
         uint32_t input = (uint32_t)((seed % count + turn) % count);
         if (point[input] != wanted[input] && !passes_with(space, point, input, wanted[input]) &&
- !is_in_buffer(point[input]))
+            !is_in_buffer(point[input]))
             passes_with(space, point, input, 1 + mix(seed, wanted[input] + input) % 8);
     }
     return point;

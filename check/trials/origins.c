@@ -32,7 +32,8 @@ static bool is_number(const EdgeSurvey *survey, uint32_t input) {
 }
 
 /* All that are `chosen` at once if that works, or else each that can be. */
-static void raise_inputs(Growth *growth, bool (*chosen)(const EdgeSurvey *, uint32_t), uint64_t ceiling) {
+static void raise_inputs(Growth *growth, bool (*chosen)(const EdgeSurvey *, uint32_t),
+                         uint64_t ceiling) {
     EdgeSurvey *survey = growth->survey;
     uint32_t count = survey->space->formulas.inputs.count;
     uint64_t *point = copy_of(growth);

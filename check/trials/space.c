@@ -144,7 +144,8 @@ void space_push(const InputSpace *space, uint64_t *point, uint32_t input, int64_
     point[input] = (point[input] + direction * steps) & input_mask(space, input);
 }
 
-InputValues space_extremes(const InputSpace *space, Arena *arena, const uint64_t *point, uint32_t input) {
+InputValues space_extremes(const InputSpace *space, Arena *arena, const uint64_t *point,
+                           uint32_t input) {
     uint64_t mask = input_mask(space, input);
     const uint64_t extremes[] = {0,
                                  1,
@@ -156,12 +157,15 @@ InputValues space_extremes(const InputSpace *space, Arena *arena, const uint64_t
                                  (uint64_t)INT32_MIN,
                                  mask / 2,
                                  mask / 2 + 1,
- -point[input], point[input] ^ (mask / 2 + 1), point[input] ^ (uint64_t)1 << 32};
+                                 -point[input],
+                                 point[input] ^ (mask / 2 + 1),
+                                 point[input] ^ (uint64_t)1 << 32};
     InputValues values = {0};
     for (size_t i = 0; i < COUNT_OF(extremes); i++)
         add_value(arena, &values, extremes[i] & mask);
     uint32_t field = space->formulas.inputs.items[input].field;
-    if (field <= space->program->argument_size && space->profile->fields[field].use == USED_AS_POINTER)
+    if (field <= space->program->argument_size &&
+        space->profile->fields[field].use == USED_AS_POINTER)
         add_value(arena, &values, own_buffer(field) & mask);
     return values;
 }

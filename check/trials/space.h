@@ -56,7 +56,8 @@ void space_push(const InputSpace *space, uint64_t *point, uint32_t input, int64_
 
 /* The values at which integers of the input's width change their sign or outgrow 32 bits, and those
  * that differ from the point's only in such a way. */
-InputValues space_extremes(const InputSpace *space, Arena *arena, const uint64_t *point, uint32_t input);
+InputValues space_extremes(const InputSpace *space, Arena *arena, const uint64_t *point,
+                           uint32_t input);
 
 /* Those, and what the conditions may compare the input with. In order. */
 InputValues space_landmarks(const InputSpace *space, Arena *arena, const uint64_t *point,

@@ -9,9 +9,9 @@ EdgeSurvey survey_create(TrialSearch *search) {
     const Checker *checker = search->checker;
     uint32_t count = checker->space->formulas.inputs.count;
     return (EdgeSurvey){.search = search,
-                    .space = checker->space,
-                    .scratch = {.heap = checker->arena->heap},
-                    .habits = NEW_ARRAY(checker->arena, InputHabit, count)};
+                        .space = checker->space,
+                        .scratch = {.heap = checker->arena->heap},
+                        .habits = NEW_ARRAY(checker->arena, InputHabit, count)};
 }
 
 void survey_allow(EdgeSurvey *survey, unsigned share) {

@@ -130,7 +130,7 @@ static void narrow(Pass *pass, Narrowing narrowing) {
     const char *mnemonic = narrow_mnemonic(pass, narrowing);
     bool shifts = is_opcode(stmt, OP_SHL) || is_opcode(stmt, OP_SHR);
     uint32_t halved = shifts ? 1 : is_opcode(stmt, OP_MAD) && narrowing.form == ALL_NARROW ? 3 : 2;
-    Operand in[4];
+    Operand in[4] = {0};
     for (uint32_t i = 0; i < stmt->count; i++)
         in[i] = i && i <= halved ? low_half(&at, stmt->operands[i]) : bare(stmt->operands[i]);
     if (shifts && narrowing.form == NARROW_FACTORS)

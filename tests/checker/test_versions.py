@@ -17,7 +17,9 @@ KERNELS = {name: each for name, each in vars(versioned).items() if isinstance(ea
 def test_right_versions_agree(name, trials, compare):
     kernel = KERNELS[name]
     for seed in range(12 if trials == 16 else 2):
-        comparison = compare(kernel.before(), kernel.after(), f"--trials={trials}", f"--seed={seed}")
+        comparison = compare(
+            kernel.before(), kernel.after(), f"--trials={trials}", f"--seed={seed}"
+        )
         assert comparison.verdict == "agree", comparison.report
 
 

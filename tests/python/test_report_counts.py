@@ -46,7 +46,16 @@ LOOPS = {
     ),
     "both ways round one": (
         6,
-        [".L_x_0:", "@P0 BRA `(.L_x_1)", ADD, "BRA `(.L_x_0)", ".L_x_1:", ADD, ADD, "BRA `(.L_x_0)"],
+        [
+            ".L_x_0:",
+            "@P0 BRA `(.L_x_1)",
+            ADD,
+            "BRA `(.L_x_0)",
+            ".L_x_1:",
+            ADD,
+            ADD,
+            "BRA `(.L_x_0)",
+        ],
     ),
     "no rare path that jumps back": (
         0,

@@ -14,7 +14,7 @@
 #define EACH_PIECE(piece, plan)                                                                    \
     for (const Part *part_ = (plan)->parts;                                                        \
          part_ < (plan)->parts + (plan)->access->size / (plan)->unit; part_++)                     \
-        for (const CopyPiece *(piece) = part_->pieces; (piece) < part_->pieces + part_->count;         \
+        for (const CopyPiece *(piece) = part_->pieces; (piece) < part_->pieces + part_->count;     \
              (piece)++)
 
 static const char needs_one_copy[] =
