@@ -98,8 +98,12 @@ static bool is_bounded(const Access *access) {
 /* A pass may ask about a location by any one of its accesses, so all must have bounds or none. */
 static void place_accesses(Zoning *zoning) {
     Scalars *scalars = scalars_of(zoning->survey->pass);
-    EACH_OF (access, zoning->accesses)
+    EACH_OF (access, zoning->accesses) {
         place_access(zoning, access);
+        /* There will be no test, so the rest need no bounds. */
+        if (access->writes && !is_bounded(access))
+            zoning->accesses.count = (uint32_t)(access - zoning->accesses.items) + 1;
+    }
     EACH_OF (access, zoning->accesses)
         EACH_OF (other, zoning->accesses)
             if (access->zone && other->zone != access->zone && address_of(other->stmt) &&
