@@ -1,5 +1,6 @@
 """Every rule."""
 
-from tools.proofs.rules import bounds, divisions, folds, loops, narrowing
+from tools.proofs.rules import bounds, divisions, folds, loops, narrowing, remainders
 
 RULES = [*divisions.RULES, *narrowing.RULES, *folds.RULES, *bounds.RULES, *loops.RULES]
+RULES += remainders.RULES
