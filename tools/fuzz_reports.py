@@ -13,6 +13,7 @@ SAMPLES = {
     "promised": ("With promises", "sampled"),
     "indices": ("Of index arithmetic", "indices sampled"),
     "buffers": ("Of buffers", "buffers sampled"),
+    "arrays": ("Of arrays", "arrays sampled"),
 }
 """By column of `Outcome.rewritten`: its heading, and the count that it is a share of."""
 

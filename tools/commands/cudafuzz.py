@@ -2,8 +2,8 @@
 
 The four producers compile each kernel with and without optimization. ptxopt gets it with several
 sets of flags, most with -O3; flags that are not listed here go to ptxopt too. Seeds from 0 give
-kernels of pointers, those from 1000000 of index arithmetic, and those from 2000000 of buffers.
-One seed always gives the same kernel: ./dev cudafuzz --seed 7 --count 1
+kernels of pointers, those from 1000000 of index arithmetic, from 2000000 of buffers, and from
+3000000 of arrays. One seed always gives the same kernel: ./dev cudafuzz --seed 7 --count 1
 """
 
 import argparse
@@ -29,7 +29,7 @@ PASSES_ON = True
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--count", type=int, default=500, help="how many kernels (500)")
     parser.add_argument(
-        "--seed", type=int, help="the first kernel's seed; without it, a third are of each family"
+        "--seed", type=int, help="the first kernel's seed; without it, a quarter are of each family"
     )
     parser.add_argument(
         "--producer", action="append", choices=kernels.PRODUCERS, help="only this; may be repeated"

@@ -1,11 +1,11 @@
-"""Batches of kernels of pointers through the producers, ptxopt and the executor."""
+"""Batches of kernels of pointers or arrays through the producers, ptxopt and the executor."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from tools.checker import Checker
-from tools.cuda_generator import builds, modules, promises, sources
+from tools.cuda_generator import arrays, builds, modules, promises, sources
 from tools.cuda_generator.builds import BUILDS, Build
 from tools.cuda_generator.findings import BATCH, Finding, Outcome, rewrites_in
 from tools.cuda_generator.kernel import Kernel
@@ -46,7 +46,7 @@ class _Trial:
             module = modules.join(case.original for case in some)
             asked = ["--remarks=json"] if self.is_sampled else []
             output, remarks = self.fuzzer.optimize.run(module, *asked, *self.level, *flags)
-            column = "promised" if flags else "plain"
+            column = self.fuzzer.column or ("promised" if flags else "plain")
             self.rewrites.update((seed, name, column) for seed, name in rewrites_in(remarks))
             return modules.split(output)
 
@@ -96,31 +96,44 @@ class _Trial:
         originals = modules.split(builds.ptx(batch, self.build))
         cases = [Case(k, originals[k.seed], expected[k.seed]) for k in batch]
         self.outcome.counts["compiled"] = len(cases)
-        self.outcome.counts["sampled"] = len(cases) * self.is_sampled
+        self.outcome.counts[f"{self.fuzzer.column} sampled".lstrip()] = len(cases) * self.is_sampled
         for given in _rounds(cases, self.build):
             wanted = given.keys() - self.ended
             self._round([case for case in cases if case.seed in wanted], given)
-        for case in cases:
+        for case in [] if self.fuzzer.column else cases:
             self.outcome.keeping.update(each.flag for each in promises.kept(case.kernel.traits))
         self.outcome.rewritten.update((name, column) for _, name, column in self.rewrites)
         return self.outcome
 
 
 class Fuzzer:
+    column = ""
+    """Of `Outcome.rewritten`. The family of pointers has two, with and without promises."""
+
     def __init__(self, optimize: Optimizer, checker: Checker, flags: Sequence[str] = ()) -> None:
         self.optimize = optimize
         self.executor = Executor(checker)
         levels = [("-O3",), ("-O3", optimize.every_pass()), ()] if optimize.has_levels() else [()]
         self.levels = [(*level, *flags) for level in levels]
 
+    def generate(self, seed: int) -> Kernel:
+        return sources.generate(seed)
+
     def run(
         self, seeds: Sequence[int], chosen: Sequence[Build] = BUILDS, is_sampled: bool = False
     ) -> Outcome:
         """Seeds of one batch. Remarks cost more than all the rest, so only a sample has them."""
-        batch = [sources.generate(seed) for seed in seeds]
+        batch = [self.generate(seed) for seed in seeds]
         expected = builds.host_results(batch)
         outcome = Outcome(Counter(kernels=len(batch)))
         for build in chosen:
             level = self.levels[(seeds[0] // BATCH + BUILDS.index(build)) % len(self.levels)]
             outcome.add(_Trial(self, build, level, is_sampled).run(batch, expected))
         return outcome
+
+
+class ArrayFuzzer(Fuzzer):
+    column = "arrays"
+
+    def generate(self, seed: int) -> Kernel:
+        return arrays.generate(seed)

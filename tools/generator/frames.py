@@ -163,14 +163,24 @@ def _object_pointer(body: Body, offset: int, size: int, align: int) -> Pointer:
 
 
 def declare(body: Body) -> None:
-    """Lays out the frame as LLVM does, and fills its objects."""
+    """Lays out the frame as LLVM does, and fills its objects. The first and last may be dead."""
     sizes = [body.pick((8, 16, 16, 24, 32, 32, 48)) for _ in range(body.pick((1, 1, 2, 2, 3)))]
     align = body.pick((4, 8, 8, 16, 16))
     depot = f"__local_depot{body.call_depth}"
-    body.declarations += [f".local .align {align} .b8 {depot}[{sum(sizes)}]", ".reg .b64 %SP, %SPL"]
+    before, after = (body.pick((0, 0, 16, 32)) for _ in range(2))
+    end = before + sum(sizes)
+    body.declarations += [
+        f".local .align {align} .b8 {depot}[{end + after}]",
+        ".reg .b64 %SP, %SPL",
+    ]
     body.emit(f"mov.u64 %SPL, {depot}")
     body.emit("cvta.local.u64 %SP, %SPL")
-    objects = [_object_pointer(body, sum(sizes[:i]), size, align) for i, size in enumerate(sizes)]
+    starts = [before + sum(sizes[:i]) for i in range(len(sizes))]
+    objects = [
+        _object_pointer(body, at, size, align) for at, size in zip(starts, sizes, strict=True)
+    ]
+    if after:
+        _object_pointer(body, end, after, align)
     for pointer in objects:
         skipped = body.label()
         length = pointer.room if body.chance(0.85) else 4 + 4 * body.below(pointer.room // 4)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from random import Random
 
 from tools.generator import (
+    arrays,
     buffers,
     control,
     frames,
@@ -21,19 +22,7 @@ from tools.generator.launches import CONSTANTS, VAST_WORDS, Launch
 DEEPEST_CALL = 3
 FIRST_SCALAR = 7
 """The place of the first parameter of `launches.py`."""
-
-
-def _seed_values(body: Body, word: str, real: str) -> None:
-    thread = body.compute("r", "mov.u32", "%tid.x")
-    body.values["r"] += [thread, word]
-    body.values["f"].append(real)
-    body.values["fd"].append(body.compute("fd", "cvt.f64.f32", real))
-    body.values["h"].append(body.compute("h", "cvt.u16.u32", word))
-    body.values["rd"].append(body.compute("rd", "mul.wide.s32", word, -0x61C88647))
-    for source, bit in ((word, 2), (body.pick((word, thread)), 1)):
-        masked = body.compute("r", "and.b32", source, bit)
-        body.values["p"].append(body.compute("p", "setp.ne.u32", masked, 0))
-    body.emit(f"mov.u32 {SUM}, 1")
+ARRAY_STEPS = (arrays.computed, arrays.sparse, arrays.out_parameter, arrays.table, arrays.table)
 
 
 def _main_part(body: Body, most: int, frame_chance: float) -> None:
@@ -41,6 +30,8 @@ def _main_part(body: Body, most: int, frame_chance: float) -> None:
     if body.chance(frame_chance if frames.read in body.program.steps else 0):
         frames.declare(body)
         frames.read(body)
+    if body.is_kernel and not body.program.is_of_buffers and body.chance(0.4):
+        body.pick(ARRAY_STEPS)(body)
     body.exits.append(end)
     body.statements(most)
     body.place(end)
@@ -97,7 +88,7 @@ def _define(caller: Body, takes: Pointer) -> Callee:
     style = body.pick(("slot", "slot", "slot", "struct", "register"))
     size, align = body.pick((8, 16, 32)), body.pick((8, 16) if style == "struct" else (4, 8, 16))
     word = body.compute("r", "ld.param.u32", f"[{name}_word]")
-    _seed_values(body, word, body.compute("f", "mov.b32", word))
+    values.seed(body, word, body.compute("f", "mov.b32", word))
     body.sum_store = f"st.param.b32 [{name}_result], {SUM}"
     body.sources = [Pointer(f"{name}_struct", "param", "param", size, align, writable=False)]
     body.sources += [variable for variable in program.variables if variable.space == "const"]
@@ -168,6 +159,7 @@ THEMES: tuple[tuple[Step, ...], ...] = (
     (frames.read, frames.read, frames.read_checked, frames.reuse_slot, memory.walk),
     (frames.read, frames.copy_of_choice, frames.clear),
     (frames.read, call, call, control.scope, frames.compare_addresses),
+    (arrays.computed, *ARRAY_STEPS),
 )
 # Half of the programs take most of their steps from these instead, and get launches too.
 INDEX_THEMES: tuple[tuple[Step, ...], ...] = (
@@ -299,7 +291,7 @@ def _kernel(program: Program) -> str:
     body.sources.append(program.variables[0])
     body.values["r"].append(body.compute("r", "ld.param.u32", f"[{name}_views+16]"))
     word = body.compute("r", "ld.param.u32", f"[{name}_word]")
-    _seed_values(body, word, body.compute("f", "ld.param.f32", f"[{name}_real]"))
+    values.seed(body, word, body.compute("f", "ld.param.f32", f"[{name}_real]"))
     out = body.compute(
         "rd", "cvta.to.global.u64", body.compute("rd", "ld.param.u64", f"[{name}_out]")
     )

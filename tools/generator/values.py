@@ -1,6 +1,6 @@
 """Integers, bit fields and predicates."""
 
-from tools.generator.body import BITS, Body
+from tools.generator.body import BITS, SUM, Body
 
 EDGES = (0, 1, 2, 3, 4, 7, 8, 31, 32, 255, -1, -2, -4, 0x7FFFFFFF, -0x80000000)
 FLOAT_LITERALS = {
@@ -239,3 +239,17 @@ def predicates(body: Body) -> None:
             sources = (operand(body, kind), operand(body, kind), body.pick((result, f"!{result}")))
             result = body.assign(kind, "selp.f32" if kind == "f" else "selp.b32", *sources)
         body.observe(kind, result)
+
+
+def seed(body: Body, word: str, real: str) -> None:
+    """Gives a new function a value of each kind, and starts its sum."""
+    thread = body.compute("r", "mov.u32", "%tid.x")
+    body.values["r"] += [thread, word]
+    body.values["f"].append(real)
+    body.values["fd"].append(body.compute("fd", "cvt.f64.f32", real))
+    body.values["h"].append(body.compute("h", "cvt.u16.u32", word))
+    body.values["rd"].append(body.compute("rd", "mul.wide.s32", word, -0x61C88647))
+    for source, bit in ((word, 2), (body.pick((word, thread)), 1)):
+        masked = body.compute("r", "and.b32", source, bit)
+        body.values["p"].append(body.compute("p", "setp.ne.u32", masked, 0))
+    body.emit(f"mov.u32 {SUM}, 1")
