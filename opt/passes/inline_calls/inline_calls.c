@@ -15,7 +15,7 @@
 typedef struct Callee {
     uint32_t calls;
     int64_t size;
-    bool has_generic_access;
+    bool has_generic_access, is_convergent;
     bool is_examined;
     const char *obstacle;
 } Callee;
@@ -32,6 +32,8 @@ static void measure(const Function *function, Callee *callee) {
     EACH_INSTR (stmt, function) {
         callee->size += instructions_for(stmt) + is_opcode(stmt, OP_CALL) * SIZE_OF_CALL;
         callee->has_generic_access |= stmt->mnemonic->space == SPACE_GENERIC && address_of(stmt);
+        callee->is_convergent |=
+            stmt->mnemonic->effects.motion == MOTION_CONVERGENT && !is_opcode(stmt, OP_CALL);
         if (!inlining_pays(callee->size, 1, true))
             return;
     }
@@ -78,6 +80,28 @@ static Gains gains_at(Pass *pass, const InlineSite *site) {
     return gains;
 }
 
+/* It stops at `most`. */
+static uint32_t calls_in(const Function *function, uint32_t most) {
+    uint32_t count = 0;
+    for (Stmt *stmt = function->first; stmt && count < most; stmt = stmt->next)
+        count += is_opcode(stmt, OP_CALL);
+    return count;
+}
+
+/* Threads that come by different calls may meet at a barrier or a shuffle, so that must stay one
+ * instruction. */
+static bool is_the_only_way_in(const Pass *pass, const Callee *callee, const InlineSite *site) {
+    const CallGraph *graph = pass->optimizer->calls;
+    const Function *function = site->callee;
+    if (callee->calls > 1)
+        return false;
+    if (pass->function->is_kernel && calls_in(pass->function, 2) == 1)
+        return true;
+    return has_only_known_callers(function) && function->id < graph->count &&
+           graph->nodes[function->id].sites.count == 1 &&
+           graph->nodes[function->id].sites.items->call == site->call;
+}
+
 static const char *obstacle(Pass *pass, const StmtList *slot_users, Callee *callee,
                             InlineSite *site) {
     if (!callee->is_examined)
@@ -86,6 +110,8 @@ static const char *obstacle(Pass *pass, const StmtList *slot_users, Callee *call
     const char *why = callee->obstacle ? callee->obstacle : site_obstacle(pass, slot_users, site);
     if (why)
         return why;
+    if (callee->is_convergent && !is_the_only_way_in(pass, callee, site))
+        return "threads may meet in it, and it has other calls";
     Gains gains = gains_at(pass, site);
     if (!gains.frame && !gains.constant && !(gains.pointer && callee->has_generic_access))
         return "it would free no frame, resolve no address space and expose no constant";
@@ -120,11 +146,8 @@ static void run(Pass *pass) {
             splice_call(pass, site);
             record_of(pass->optimizer, site->callee)->was_inlined = true;
         }
-    if (!pass->changed)
-        return;
-    function->has_calls = false;
-    EACH_INSTR (stmt, function)
-        function->has_calls |= is_opcode(stmt, OP_CALL);
+    if (pass->changed)
+        function->has_calls = calls_in(function, 1);
 }
 
 const PassInfo inline_calls_pass = {
