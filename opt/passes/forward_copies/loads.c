@@ -247,13 +247,21 @@ static Symbol *sole_space_source(const Rewriter *rewriter) {
     return parameter ? parameter : constant;
 }
 
+/* unbank-tables judges better: an index may look per-thread only while its parts are on the stack.
+ */
+static bool unbanks_itself(const Pass *pass) {
+    const Settings *settings = pass->optimizer->settings;
+    return settings->passes_were_named && !is_in_pipeline(settings, unbank_tables_index);
+}
+
 void forward_load(Copies *copies, const Plan *plan) {
     Pass *pass = copies->pass;
     Stmt *load = plan->access->stmt;
     const Operand *address = plan->access->operand;
     Rewriter rewriter = {copies, plan, load, .displacement = address->number};
     if (!plan->by_name || plan->parts->count > 1) {
-        rewriter.through_global = should_leave_bank(pass, SPACE_PARAM, load);
+        rewriter.through_global =
+            unbanks_itself(pass) && should_leave_bank(pass, SPACE_PARAM, load);
         rewriter.offset = offset_operand(&copies->offsets, address);
     }
     rewriter.at = builder_before(pass->function, load);
