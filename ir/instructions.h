@@ -39,6 +39,11 @@ static inline Operand bracketed(Operand base, int64_t offset) {
     return base;
 }
 
+static inline Operand in_braces(Operand operand, bool is_first) {
+    operand.flags = IN_BRACES | (is_first ? 0 : CONTINUES);
+    return operand;
+}
+
 static inline Operand negated(Operand predicate) {
     predicate.flags ^= NEGATED;
     return predicate;

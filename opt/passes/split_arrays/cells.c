@@ -90,11 +90,6 @@ static Operand cell_at(Cells *cells, int32_t position) {
     return register_operand(*reg);
 }
 
-static Operand in_braces(Operand operand, bool is_first) {
-    operand.flags = IN_BRACES | (is_first ? 0 : CONTINUES);
-    return operand;
-}
-
 static bool is_in_two_cells(const Imitation *imitation, int32_t position) {
     return imitation->unit > CELL_SIZE && imitation->cells->is_parted[position / 8];
 }

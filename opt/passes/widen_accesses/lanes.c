@@ -78,11 +78,6 @@ static Operand *lane_at(Lanes *lanes, uint32_t offset) {
     return &lanes->items[8 * offset / lanes->items->reg->type.bits];
 }
 
-static Operand in_braces(Operand operand, bool is_first) {
-    operand.flags = IN_BRACES | (is_first ? 0 : CONTINUES);
-    return operand;
-}
-
 static void unpack(Pass *pass, const Element *element, Lanes *lanes, Table *sources) {
     Builder at = builder_after(pass->function, element->stmt);
     const Operand *lane = lane_at(lanes, element->offset);
