@@ -105,6 +105,9 @@ void run_beyond_test(EdgeSurvey *survey, const Trial *trial) {
             continue;
         InputValues edges = space_edges(space, &survey->scratch, point, input);
         uint64_t *moved = space_copy(space, &survey->scratch, point);
+        /* The follower may have been tried at an extreme, where no trial finishes. */
+        if (!survey->habits[input].has_follower)
+            survey->habits[input].follower = 0;
         EACH_OF (value, edges) {
             moved[input] = *value;
             if (!space_passes(space, moved))

@@ -11,6 +11,7 @@ typedef struct Corner {
     uint64_t state;
 } Corner;
 
+/* C leaves the order of operands open, so no operator may have a draw on both sides. */
 static uint64_t draw(Corner *corner) {
     return corner->state = mix(corner->state, 0);
 }
@@ -41,8 +42,8 @@ static uint64_t any_size(Corner *corner) {
 
 /* A reciprocal's shift changes at a power of two, and its error is largest next to one. */
 static uint64_t awkward_divisor(Corner *corner) {
-    unsigned bits = 1 + draw(corner) % (one_in(corner, 3) ? 32 : one_in(corner, 2) ? 16 : 4);
-    uint64_t power = (uint64_t)1 << bits;
+    unsigned most_bits = one_in(corner, 3) ? 32 : one_in(corner, 2) ? 16 : 4;
+    uint64_t power = (uint64_t)2 << draw(corner) % most_bits;
     return one_in(corner, 3) ? 1 + draw(corner) % power : power + draw(corner) % 3 - 1;
 }
 
@@ -54,11 +55,12 @@ static void choose_sizes(Corner *corner) {
             space_try(corner->space, corner->point, input, awkward_divisor(corner));
     if (one_in(corner, 4))
         return;
-    if (one_in(corner, 4) && space_varies(corner->space, GRID_INPUTS))
-        raise_input(corner->survey, corner->point, GRID_INPUTS,
-                    choose_ceiling(corner) / (one_in(corner, 3) ? 1 : corner->point[BLOCK_INPUTS]));
-    else
+    if (one_in(corner, 4) && space_varies(corner->space, GRID_INPUTS)) {
+        uint64_t unit = one_in(corner, 3) ? 1 : corner->point[BLOCK_INPUTS];
+        raise_input(corner->survey, corner->point, GRID_INPUTS, choose_ceiling(corner) / unit);
+    } else {
         spread_grid(corner->survey, corner->point, draw(corner));
+    }
     for (uint32_t input = GRID_INPUTS + 1; input < SHAPE_INPUTS; input++)
         if (space_varies(corner->space, input) && one_in(corner, 3))
             raise_input(corner->survey, corner->point, input, any_size(corner));

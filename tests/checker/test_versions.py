@@ -8,6 +8,8 @@ import pytest
 from tests.checker import versioned
 from tests.checker.versioned import START, STORE, Versioned
 from tests.support.check_modules import edited, module
+from tools.checker import Checker
+from tools.paths import ROOT
 
 KERNELS = {name: each for name, each in vars(versioned).items() if isinstance(each, Versioned)}
 
@@ -21,6 +23,21 @@ def test_right_versions_agree(name, trials, compare):
             kernel.before(), kernel.after(), f"--trials={trials}", f"--seed={seed}"
         )
         assert comparison.verdict == "agree", comparison.report
+
+
+def test_loop_whose_start_must_follow_its_end_fails_the_test(compare):
+    modules = versioned.ROWS.before(), versioned.ROWS.after()
+    for seed in range(60):
+        comparison = compare(*modules, "--trials=16", f"--seed={seed}")
+        assert comparison.verdict == "agree", comparison.report
+
+
+@pytest.mark.parametrize("name", KERNELS)
+def test_seed_gives_the_same_trials_in_each_build(name, compare, is_sanitized):
+    if not is_sanitized:
+        pytest.skip("needs a second build")
+    arguments = KERNELS[name].before(), KERNELS[name].after(), "--trials=16", "--dump"
+    assert compare(*arguments).trials == Checker(ROOT / "build")(*arguments).trials
 
 
 # Each does harm at few inputs, most at a single value.

@@ -41,7 +41,8 @@ def run(args: argparse.Namespace) -> int:
     pytest = [sys.executable, "-m", "pytest", "-q", "-m", markers, *workers, *args.passed_on]
     if args.sanitize:
         # Python cannot load a sanitized library, so `import ptxopt` keeps that of the plain build.
-        build.plain("python/libptxopt-python.so")
+        # One test compares the two builds' checkers.
+        build.plain("python/libptxopt-python.so", "ptxopt-check")
         pytest += ["--ignore=tests/python", "--ignore=tests/jits"]
     steps: list[Command] = [pytest] if args.passed_on else [unit_tests, pytest]
     if args.passed_on and (cases := _chosen_cases(pytest)):
