@@ -58,10 +58,11 @@ class Optimizer:
         output, printed = self.run(ptx, "--remarks=json", *flags)
         return output, json.loads(printed)
 
-    def passes(self) -> dict[str, bool]:
-        """Every pass, in pipeline order, and whether it runs by default."""
+    def passes(self, *flags: str) -> dict[str, bool]:
+        """Every pass, in pipeline order, and whether it runs with these flags."""
         listing = output_of([self.build / "ptxopt", "--list-passes"]).decode()
-        ran = {message.get("pass") for message in self.with_messages(EMPTY_KERNEL, "--stats")[1]}
+        _, messages = self.with_messages(EMPTY_KERNEL, "--stats", *flags)
+        ran = {message.get("pass") for message in messages}
         return {line.split()[0]: line.split()[0] in ran for line in listing.splitlines()}
 
     def every_pass(self) -> str:

@@ -164,9 +164,10 @@ def small_frames(programs: Path) -> str:
 
 
 def worth_of_passes(programs: Path) -> str:
-    return table_text(*worth.table(Scorer(programs), _subjects("nvjpeg", "cub"), "*"))
+    return table_text(*worth.table(Scorer(programs), _subjects("nvjpeg", "cub"), "*", "-O3"))
 
 
 def worth_of_promoting_locals(programs: Path) -> str:
     subjects = _subjects("libclc", "gcc/libgomp*")
-    return table_text(*worth.table(Scorer(programs), subjects, "promote-locals"))
+    flag = "--disable=split-arrays"
+    return table_text(*worth.table(Scorer(programs), subjects, "promote-locals", flag))

@@ -97,7 +97,7 @@ def struct_forms_without_restrict(programs: Path) -> str:
 
 def worth_of_passes(programs: Path) -> str:
     subjects = measure.subjects(["kernels"], kernels.PRODUCERS)
-    flags = ("--restrict", "--assume=no-index-wrap")
+    flags = ("-O3", "--restrict", "--assume=no-index-wrap")
     return table_text(*worth.table(Scorer(programs), subjects, "*", *flags))
 
 

@@ -13,8 +13,8 @@ from tools.table import Table
 def _flags_without_and_with(name: str, passes: dict[str, bool]) -> tuple[list[str], list[str]]:
     if passes[name]:
         return [f"--disable={name}"], []
-    without = [each for each, by_default in passes.items() if by_default]
-    including = [each for each, by_default in passes.items() if by_default or each == name]
+    without = [each for each, runs in passes.items() if runs]
+    including = [each for each, runs in passes.items() if runs or each == name]
     return [f"--passes={','.join(without)}"], [f"--passes={','.join(including)}"]
 
 
@@ -23,7 +23,7 @@ def table(scorer: Scorer, subjects: Sequence[Subject], pattern: str, *flags: str
     def scores_with(*chosen: str) -> list[Score]:
         return scorer.scores(subjects, *flags, *chosen)
 
-    passes = Optimizer(scorer.build).passes()
+    passes = Optimizer(scorer.build).passes(*flags)
     columns = columns_of(scores_with())
     rows = []
     for name in (name for name in passes if fnmatch(name, pattern)):
