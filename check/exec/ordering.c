@@ -124,7 +124,8 @@ void order_access(Machine *machine, uint64_t key, unsigned size) {
     uint64_t mask = low_ones(instr->operation.type.bits);
     for (uint32_t i = 1; instr->operation.action == DO_ST && i < instr->source_count; i++) {
         ExecValue value = thread->sources[i];
-        if ((~value.known & mask) || (machine->is_reference && (value.origin & FROM_FRAME))) {
+        if ((~value.known & mask) ||
+            (machine->is_reference && moves_with_frame(value.origin, value.marks))) {
             event.value = 0;
             break;
         }

@@ -198,6 +198,20 @@ static void trace_origin(Machine *machine, const ExecValue *sources, ExecValue *
     }
 }
 
+static bool is_wide(uint64_t number) {
+    return number != (uint64_t)extend_sign(number, 32);
+}
+
+/* Where a frame lies cancels out of two such sources, and is gone from a small result. */
+static bool keeps_frame_place(const ExecInstr *instr, const ExecValue *sources, uint64_t result) {
+    if (instr->operation.type.bits != 64 || !is_wide(result))
+        return false;
+    unsigned moving = 0;
+    for (uint32_t i = 0; i < instr->source_count; i++)
+        moving += moves_with_frame(sources[i].origin, sources[i].marks) && is_wide(sources[i].bits);
+    return moving == 1;
+}
+
 void trace_instruction(Machine *machine, const ExecValue *sources, ExecValue *results) {
     const ExecInstr *instr = machine->instr;
     const ExecOperation *operation = &instr->operation;
@@ -227,6 +241,8 @@ void trace_instruction(Machine *machine, const ExecValue *sources, ExecValue *re
     results[0].marks = (all & MARK_CONSTANT) | (any & MARK_WRAPPED_INDEX);
     if (machine->thread->frame->routine->assumptions & ASSUME_NO_INDEX_WRAP)
         results[0].marks |= wrap_marks(operation, sources);
+    if (keeps_frame_place(instr, sources, results[0].bits))
+        results[0].marks |= MARK_FRAME_PLACE;
     if (action == DO_SETP || action == DO_SET)
         group_pointers(machine, sources[0], sources[1]);
     if (action == DO_CVT)

@@ -20,6 +20,7 @@ typedef enum ValueMark {
     MARK_WRAPS_UNSIGNED = 1 << 4, /* a 32-bit `x + c` that wrapped, read each way */
     MARK_WRAPS_SIGNED = 1 << 5,
     MARK_WRAPPED_INDEX = 1 << 6, /* such a sum, widened the way that it wrapped */
+    MARK_FRAME_PLACE = 1 << 7,   /* a distance to a frame, or a frame's address in another form */
 } ValueMark;
 
 /* Zeroed, both a value and a cell are undefined. */
@@ -39,6 +40,10 @@ typedef struct MemoryCell {
 
 static inline bool origin_is_field(uint32_t origin) {
     return origin != 0 && origin < FROM_VARIABLE;
+}
+
+static inline bool moves_with_frame(uint32_t origin, uint8_t marks) {
+    return (origin & FROM_FRAME) || (marks & MARK_FRAME_PLACE);
 }
 
 static inline ExecValue defined_value(uint64_t bits) {

@@ -19,7 +19,7 @@ static Byte byte_in(const MemoryPage *page, unsigned at) {
 
 /* An undefined byte may become anything, and a stack frame may move. */
 static bool matches_anything(MemoryCell cell) {
-    return cell.known != 0xff || (cell.origin & FROM_FRAME);
+    return cell.known != 0xff || moves_with_frame(cell.origin, cell.marks);
 }
 
 static const char *compare_values(Comparer *comparer, uint64_t address, MemoryCell before,

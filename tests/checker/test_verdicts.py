@@ -23,6 +23,17 @@ DECLARATIONS = """.extern .func (.param .b32 r) vprintf(.param .b64 f, .param .b
 .func forever() { call forever; }"""
 PRINTING = f"""{FRAME} st.local.u32 [a0], n; cvta.local.u64 a0, a0; cvta.global.u64 a1, text;
 call (r0), vprintf, (a1, a0);"""
+GENERIC_FRAME = f"{FRAME} cvta.local.u64 a0, a0;"
+DISTANCES_TO_FRAME = [
+    "sub.s64 a1, in, a0;",
+    "xor.b64 a1, in, a0;",
+    "not.b64 a1, a0; add.s64 a1, a1, in;",
+    "sub.s64 a1, a0, in; div.s64 a1, a1, 4;",
+    "sub.s64 a1, a0, in; shr.s64 a2, a1, 63; shr.u64 a2, a2, 62; add.s64 a1, a1, a2;"
+    "shr.s64 a1, a1, 2;",
+]
+WITHIN_FRAME = f"""{GENERIC_FRAME} add.s64 a1, a0, 8; sub.s64 a1, a1, a0; shl.b64 a1, a1, 40;
+st.global.u64 [out], a1;"""
 
 # Before, after, and what the report must say.
 WRONG = {
@@ -50,6 +61,7 @@ WRONG = {
         f"ld.global.u32 r0, [in]; st.global.u32 [out+4100], n; {STORE}",
         "before, and",
     ),
+    "distance within a frame": (WITHIN_FRAME, WITHIN_FRAME.replace(" 8;", " 4;"), "0x08 before"),
     "trap": (COPY, f"{COPY} trap;", "traps"),
     "volatile load dropped": (f"ld.volatile.u32 r1, [in]; {COPY}", COPY, "volatile and atomic"),
     "rare constant": (f"setp.eq.u32 p0, n, 77777; @p0 ret; {COPY}", COPY, "never"),
@@ -254,3 +266,11 @@ def test_each_changed_float_compare_is_caught(producer, compare):
     for found in compares:
         changed = ptx[: found.start(1)] + (b"" if found[1] else b"u") + ptx[found.end(1) :]
         assert compare(ptx, changed).verdict == "differ", found[0]
+
+
+@pytest.mark.parametrize("distance", DISTANCES_TO_FRAME)
+@pytest.mark.parametrize("store", ["st.global", "st.volatile.global"])
+def test_distance_to_a_frame_may_change(distance, store, compare):
+    body = f"{GENERIC_FRAME} {distance} {store}.u64 [out+8], a1; {COPY}"
+    comparison = compare(module(body), module(f".local .b8 other[64]; {body}"))
+    assert comparison.verdict == "agree", comparison.report
