@@ -4,13 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from random import Random
 from string import Template
-from typing import TypeVar
 
+from tools.cuda_generator.draft import Draft
 from tools.cuda_generator.promises import Trait
-
-Item = TypeVar("Item")
 
 ROOM = 4
 """The words of an object that a thread may use."""
@@ -56,9 +53,7 @@ def declaration(type_: str, name: str) -> str:
 
 
 @dataclass
-class Kernel:
-    seed: int
-    random: Random
+class Kernel(Draft):
     threads: int
     """Each has its own part of whatever is written, so none race."""
     spaces: Sequence[str]
@@ -79,27 +74,12 @@ class Kernel:
     depth: int = 0
     length: int = 0
     """The lines that its steps have written, wherever they are now."""
-    _names: int = 0
     _numbers: dict[tuple[str, int], Value] = field(default_factory=dict)
     _helpers: dict[str, str] = field(default_factory=dict)
 
     @property
     def namespace(self) -> str:
         return f"k{self.seed}_"
-
-    @property
-    def name(self) -> str:
-        return f"{self.namespace}main"
-
-    def chance(self, probability: float) -> bool:
-        return self.random.random() < probability
-
-    def pick(self, *items: Item) -> Item:
-        return self.random.choice(items)
-
-    def fresh(self, prefix: str) -> str:
-        self._names += 1
-        return f"{prefix}{self._names}"
 
     def say(self, *lines: str) -> None:
         self.lines += ["    " * self.depth + line for line in lines]

@@ -4,19 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from random import Random
-from typing import TypeVar
 
+from tools.cuda_generator.draft import Draft
 from tools.cuda_generator.indices.sources import PRELUDE
 
-Item = TypeVar("Item")
 SOURCES, TARGETS = ("a", "b"), ("x", "y")
 SIZES = ("n", "m", "s", "t")
 
 
 @dataclass
-class BufferKernel:
-    seed: int
-    random: Random
+class BufferKernel(Draft):
     element: str
     index: str
     """The type of its indices."""
@@ -24,16 +21,6 @@ class BufferKernel:
     rows: list[str] = field(default_factory=lambda: ["i"])
     """The thread's index, and the counters of the loops that are open."""
     depth: int = 1
-
-    @property
-    def name(self) -> str:
-        return f"k{self.seed}_main"
-
-    def chance(self, probability: float) -> bool:
-        return self.random.random() < probability
-
-    def pick(self, *items: Item) -> Item:
-        return self.random.choice(items)
 
     def say(self, line: str) -> None:
         self.lines.append("    " * self.depth + line)

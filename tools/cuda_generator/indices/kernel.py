@@ -4,19 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from random import Random
-from typing import TypeVar
 
+from tools.cuda_generator.draft import Draft
 from tools.cuda_generator.kernel import Value
 from tools.generator.launches import CONSTANTS, MEMBERS, PARAMETERS, SCALARS
 
-Item = TypeVar("Item")
 WIDE = ("i64", "u64")
 
 
 @dataclass
-class IndexKernel:
-    seed: int
-    random: Random
+class IndexKernel(Draft):
     type: str
     """That of most of its arithmetic."""
     types: dict[str, str]
@@ -32,21 +29,6 @@ class IndexKernel:
     """Indices in scope that were compared with a bound."""
     depth: int = 0
     may_have_returned: bool = False
-    _names: int = 0
-
-    @property
-    def name(self) -> str:
-        return f"k{self.seed}_main"
-
-    def chance(self, probability: float) -> bool:
-        return self.random.random() < probability
-
-    def pick(self, *items: Item) -> Item:
-        return self.random.choice(items)
-
-    def fresh(self, prefix: str) -> str:
-        self._names += 1
-        return f"{prefix}{self._names}"
 
     def say(self, line: str) -> None:
         self.lines.append("    " * self.depth + line)
