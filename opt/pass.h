@@ -51,7 +51,7 @@ typedef struct FastPath {
 
 /* What is known of a function outside its own turn in the pipeline. */
 typedef struct FunctionRecord {
-    bool decided, left_alone, is_ill_typed, was_tried, was_inlined;
+    bool decided, left_alone, is_ill_typed, was_tried, was_inlined, may_recurse;
     uint64_t turn_ended, changed_at; /* by Optimizer.rewrites */
     bool wants_another_turn;         /* a caller's pass changed it, or made it */
     const char *demangled;

@@ -145,6 +145,17 @@ static void run_module_phases(Optimizer *optimizer, Arena *arena) {
     }
 }
 
+/* A function's callers saw the calls that it had when their sweep began. */
+static void note_recursion(Optimizer *optimizer, const Function *function) {
+    FunctionRecord *record = record_of(optimizer, function);
+    const CallNode *node = &optimizer->calls->nodes[function->id];
+    if (record->may_recurse && node->never_recurses) {
+        EACH_OF (site, node->sites)
+            record_of(optimizer, site->caller)->wants_another_turn = true;
+    }
+    record->may_recurse = !node->never_recurses;
+}
+
 /* Callees go first, so that their callers see them at their best. What callers pass down is found
  * between sweeps, and is used by a callee before any caller can change it again. */
 static bool sweep(Optimizer *optimizer, bool is_first) {
@@ -152,6 +163,7 @@ static bool sweep(Optimizer *optimizer, bool is_first) {
     optimizer->calls = callgraph_build(&arena, optimizer->module);
     EACH_POINTER (function, optimizer->calls->bottom_up) {
         record_of(optimizer, function)->readers = NULL;
+        note_recursion(optimizer, function);
         optimizer->has_calling_kernel |= function->is_kernel && function->has_calls;
     }
     if (!is_first)
