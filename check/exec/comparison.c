@@ -27,9 +27,14 @@ static ExecValue compare_lane(const ExecOperation *operation, const ExecValue *s
     ExecType type = first_source_type(operation);
     unsigned shift = lane * type.bits;
     uint64_t unknown = ~(sources[0].known & sources[1].known) >> shift & low_ones(type.bits);
-    CompareOutcome outcome =
-        compare_numbers(operation, type, sources[0].bits >> shift, sources[1].bits >> shift);
-    return defined_if(!unknown, (outcome & operation->outcomes) != 0);
+    uint64_t a = sources[0].bits >> shift;
+    uint64_t b = sources[1].bits >> shift;
+    bool ignores_order = !(operation->outcomes & IS_LESS) == !(operation->outcomes & IS_GREATER);
+    /* One defined bit tells two integers apart. */
+    if (type.kind != LANE_FLOAT && ignores_order && ((a ^ b) & ~unknown & low_ones(type.bits)))
+        unknown = 0;
+    return defined_if(!unknown,
+                      (compare_numbers(operation, type, a, b) & operation->outcomes) != 0);
 }
 
 void evaluate_comparison(const ExecOperation *operation, const ExecValue *sources, unsigned count,

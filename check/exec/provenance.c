@@ -97,6 +97,9 @@ static uint8_t wrap_marks(const ExecOperation *operation, const ExecValue *sourc
                    : 0;
     if (action == DO_ADD || action == DO_SUB || action == DO_MAD)
         return marks_of_sum(action, sources);
+    /* An `or` that adds keeps what its terms did, and cannot wrap itself. */
+    if (action == DO_OR && !(sources[0].bits & sources[1].bits & UINT32_MAX))
+        return (marks | sources[1].marks) & MARK_WRAPS;
     return action == DO_MUL || action == DO_SHL || action == DO_CVT ? marks & MARK_WRAPS : 0;
 }
 

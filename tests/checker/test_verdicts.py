@@ -40,6 +40,16 @@ WRONG = {
     "value": (COPY, f"ld.global.u32 r0, [in]; or.b32 r0, r0, 256; {STORE}", r"parameter 1 \+ 1\)"),
     "undefined result": (COPY, STORE, "undefined after"),
     "undefined guard": (COPY, f"{COPY} @p0 ret;", "undefined value decides a branch"),
+    "undefined equality": (
+        COPY,
+        f"{COPY} or.b32 r1, r2, 4; setp.eq.u32 p0, r1, 4; @p0 ret;",
+        "undefined value decides a branch",
+    ),
+    "undefined order": (
+        COPY,
+        f"{COPY} or.b32 r1, r2, 4; setp.lt.u32 p0, r1, 8; @p0 ret;",
+        "undefined value decides a branch",
+    ),
     "undefined address": (COPY, f"{COPY} ld.u32 r1, [a0];", "undefined value decides an address"),
     "misaligned": (COPY, f"{COPY} ld.global.u32 r1, [in+2];", "misaligned"),
     "wider than its parameter's alignment": (COPY, f"{COPY} ld.param.u64 a0, [s];", "misaligned"),
@@ -102,6 +112,11 @@ RIGHT = {
         f"""ld.global.u8 h0, [in]; mov.b32 r1, {{h0, h1}}; shl.b32 r1, r1, 8; cvt.u64.u32 a0, r1;
         mov.b64 {{r2, _}}, a0; prmt.b32 r2, r2, r3, 0x4441; setp.eq.u32 p0, n, n;
         selp.b32 r2, r2, r4, p0; selp.b32 r5, r2, r4, p1; and.b32 r0, r2, 255; {STORE}""",
+    ),
+    "a defined bit decides an inequality": (
+        COPY,
+        f"""ld.global.u32 r0, [in]; or.b32 r1, r2, 4; setp.eq.u32 p0, r1, 0;
+        selp.b32 r0, 7, r0, p0; {STORE}""",
     ),
     "a frame moves": (
         f"{FRAME} st.global.u64 [out+8], a0; {COPY}",
@@ -183,6 +198,14 @@ def test_promise_is_needed_and_enough(flag, compare):
     assert run(compare, before, after)[0] == "differ"
     verdict, record = run(compare, before, after, flag)
     assert (verdict, record["trials"]["broke_promise"] > 0) == ("agree", is_broken), record
+
+
+@pytest.mark.parametrize("operands", ["r1, 0", "r2, r1"])
+def test_index_wraps_through_an_or_that_adds(operands, compare):
+    before = WIDENED.replace("mad.wide", f"mov.u32 r2, 0; or.b32 r1, {operands}; mad.wide")
+    assert run(compare, before, FOLDED)[0] == "differ"
+    verdict, record = run(compare, before, FOLDED, "--assume=no-index-wrap")
+    assert verdict == "agree", record
 
 
 def test_promises_hold_only_where_they_are_made(compare):
