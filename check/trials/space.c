@@ -85,9 +85,21 @@ bool space_varies(const InputSpace *space, uint32_t input) {
     return !described->is_given && (has_role || use == USED_AS_INTEGER);
 }
 
+/* An edge next to a loaded pointer may lie in a window, where no launch can point. */
+static bool points_into_window(const InputSpace *space, const uint64_t *point) {
+    for (uint32_t i = SHAPE_INPUTS; i < space->formulas.inputs.count; i++) {
+        const LaunchInput *input = &space->formulas.inputs.items[i];
+        if (input->place <= space->program->argument_size && space_at(point[i]) != SPACE_GLOBAL &&
+            space->profile->fields[input->field].use == USED_AS_POINTER)
+            return true;
+    }
+    return false;
+}
+
 uint64_t space_region(const InputSpace *space, const uint64_t *point) {
     const LaunchFormulas *formulas = &space->formulas;
-    if (!shape_is_allowed(space->program, &point[GRID_INPUTS], &point[BLOCK_INPUTS]))
+    if (!shape_is_allowed(space->program, &point[GRID_INPUTS], &point[BLOCK_INPUTS]) ||
+        (space->program->entry->is_kernel && points_into_window(space, point)))
         return NO_LAUNCH;
     formulas_evaluate(formulas, point, true);
     uint64_t region = 1;

@@ -7,7 +7,7 @@
 #include "check/exec/trial.h"
 #include "check/trials/formulas.h"
 
-/* The region of a grid or a block that the kernel cannot have. */
+/* The region of a grid, a block or a pointer that the kernel cannot have. */
 enum { NO_LAUNCH = 0 };
 
 typedef LIST(uint64_t) InputValues;

@@ -180,3 +180,18 @@ def test_a_launch_that_overlaps_in_part_breaks_same_or_disjoint(launched):
     assert reason in launched(SCALE, SCALE, lines.format(12), PROMISE)["reason"]
     for offset in (0, 16):
         assert launched(SCALE, SCALE, lines.format(offset), PROMISE)["verdict"] == "agree"
+
+
+def test_no_edge_puts_a_parameter_in_a_window(compare):
+    """The pointer in constant memory may be a shared one, and the test's edge lies next to it."""
+    table = ".const .align 8 .u64 table;"
+    start = "ld.const.u64 a0, [table]; mad.wide.u32 a1, i, 4, a0; mad.wide.u32 a2, i, 4, in;"
+    copy = "{} r0, [a2]; add.u32 r0, r0, 1; st.u32 [a1], r0; st.global.u32 [out], 1; ret;"
+    test = "sub.s64 a3, in, a0; add.s64 a3, a3, 4096; setp.lt.u64 p3, a3, 8192;"
+    slow = copy.format("ld.u32")
+    fast = copy.format("cvta.to.global.u64 a2, a2; ld.global.u32")
+    before = module(f"{start} {slow}", table)
+    after = module(f"{start} {versioned(test, fast, slow)}", table)
+    for seed in range(12):
+        comparison = compare(before, after, f"--seed={seed}")
+        assert comparison.verdict == "agree", comparison.report
