@@ -91,7 +91,10 @@ def test_who_keeps_a_fast_path(assemble, flags, arguments, tested):
     *texts, _, runs = assemble(flags, *arguments)
     assert [text.partition("(")[0] for text in texts if TESTED in text] == tested
     levels = " ".join(word for word in arguments if word != "--no-guard")
-    assert all(levels in run and run.count("-O") == levels.count("-O") for run in runs)
+    for run in runs:
+        assert levels in run
+        # Whole words, since the name of a temporary folder may hold "-O".
+        assert re.findall(r"(?<!\S)-O\S*", run) == re.findall(r"-O\S*", levels)
 
 
 def test_a_kernel_that_any_fast_path_harms_is_left_as_without_the_flag(assemble):
