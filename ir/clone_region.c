@@ -143,20 +143,6 @@ static Builder builder_past_end(Function *function) {
     return at;
 }
 
-static void copy_into_scope(RegionCloner *cloner, const Stmt *stmt) {
-    Function *function = cloner->function;
-    if (stmt->kind == STMT_OPEN) {
-        PUSH(function->arena, function->scopes, cloner->place.scope);
-        cloner->place.scope = function->scopes.count - 1;
-    }
-    Stmt *copy = add_statement(&cloner->at, *stmt);
-    copy->edited |=
-        stmt->kind == STMT_INSTR || stmt->kind == STMT_LABEL || stmt->kind == STMT_TABLE;
-    rename_in(function, &cloner->renames, copy);
-    if (stmt->kind == STMT_CLOSE)
-        cloner->place.scope = function->scopes.items[cloner->place.scope];
-}
-
 static bool falls_through(const Block *block) {
     return !block->terminator || block->terminator->guarded;
 }
@@ -199,7 +185,8 @@ Label *clone_region(Arena *scratch, const Ssa *ssa, Region region) {
         if (location && (!i || region.blocks.items[i - 1] != block - 1))
             add_statement(&cloner.at, *location);
         while (next < cloner.copied.count && cloner.copied.items[next]->block == block->id)
-            copy_into_scope(&cloner, cloner.copied.items[next++]);
+            add_renamed_copy(&cloner.at, &cloner.place, &cloner.renames,
+                             cloner.copied.items[next++]);
         if (ways_out[block->id])
             ADD(&cloner.at, "bra", label_operand(ways_out[block->id]));
         else if (falls_through(block) && block->id + 1 == ssa->cfg->count)

@@ -55,3 +55,18 @@ void copy_label(Function *to, Renames *renames, const Label *label) {
     copy->id = to->labels.count;
     PUSH(to->arena, to->labels, copy);
 }
+
+Stmt *add_renamed_copy(Builder *at, Stmt *place, const Renames *renames, const Stmt *stmt) {
+    Function *function = at->function;
+    if (stmt->kind == STMT_OPEN) {
+        PUSH(function->arena, function->scopes, place->scope);
+        place->scope = function->scopes.count - 1;
+    }
+    Stmt *copy = add_statement(at, *stmt);
+    copy->edited |=
+        stmt->kind == STMT_INSTR || stmt->kind == STMT_LABEL || stmt->kind == STMT_TABLE;
+    rename_in(function, renames, copy);
+    if (stmt->kind == STMT_CLOSE)
+        place->scope = function->scopes.items[place->scope];
+    return copy;
+}

@@ -2,7 +2,7 @@
 #ifndef IR_RENAMES_H
 #define IR_RENAMES_H
 
-#include "ir/ir.h"
+#include "ir/build.h"
 
 /* By id; NULL where the copy shares the name. */
 typedef struct Renames {
@@ -21,5 +21,8 @@ void copy_label(Function *to, Renames *renames, const Label *label);
 
 /* Gives a copied statement operands and names of its own. */
 void rename_in(Function *function, const Renames *renames, Stmt *stmt);
+
+/* Adds such a copy. `place` is the builder's `like`, which follows copied braces in and out. */
+Stmt *add_renamed_copy(Builder *at, Stmt *place, const Renames *renames, const Stmt *stmt);
 
 #endif

@@ -74,17 +74,9 @@ static void jump_to_end(Splice *splice, Operand guard) {
 }
 
 static void copy_statement(Splice *splice, const Stmt *stmt) {
-    Function *function = splice->function;
-    if (stmt->kind == STMT_OPEN) {
-        PUSH(function->arena, function->scopes, splice->place.scope);
-        splice->place.scope = function->scopes.count - 1;
-    }
-    Stmt *copy = add_statement(&splice->at, *stmt);
-    copy->edited |=
-        stmt->kind == STMT_INSTR || stmt->kind == STMT_LABEL || stmt->kind == STMT_DECLARATION;
-    rename_in(function, &splice->renames, copy);
-    if (stmt->kind == STMT_CLOSE)
-        splice->place.scope = function->scopes.items[splice->place.scope];
+    Stmt *copy = add_renamed_copy(&splice->at, &splice->place, &splice->renames, stmt);
+    /* A slot has a fresh name. */
+    copy->edited |= stmt->kind == STMT_DECLARATION;
 }
 
 static bool is_last(const Stmt *stmt) {
